@@ -1,0 +1,63 @@
+#ifndef VECSCALE_CORE_BITS_H
+#define VECSCALE_CORE_BITS_H
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __FAST_MATH__
+#error "exact sums need IEEE 754 arithmetic: build without -ffast-math and -Ofast"
+#endif
+
+static inline uint64_t bits_of_double(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double double_from_bits(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t bits_of_float(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* Output `index` of SplitMix64 started at `key`. One-to-one in either argument. */
+static inline uint64_t hash_at(uint64_t key, uint64_t index)
+{
+    uint64_t x = key + (index + 1) * 0x9e3779b97f4a7c15U;
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+    return x ^ (x >> 31);
+}
+
+static inline uint64_t min_u64(uint64_t x, uint64_t y)
+{
+    return x < y ? x : y;
+}
+
+static inline uint64_t max_u64(uint64_t x, uint64_t y)
+{
+    return x > y ? x : y;
+}
+
+static inline uint64_t divide_up(uint64_t total, uint64_t unit)
+{
+    return total / unit + (total % unit != 0);
+}
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef VECSCALE_CORE_GENERATOR_H
+#define VECSCALE_CORE_GENERATOR_H
+
+#include "core/problem.h"
+#include "core/slice.h"
+
+typedef enum { VECTOR_A, VECTOR_B } InputVector;
+
+/* Writes the elements at the global positions `where` to `out`. Each depends on the seed, the
+ * vector and its position alone. Integers cover their whole range; floating-point values have
+ * either sign, a full mantissa and a magnitude in [1/16, 16). */
+void generate(void *out, ElementType type, uint64_t seed, InputVector vector, Slice where);
+
+#endif

@@ -1,0 +1,23 @@
+/* A flat list of structs, printed in any of the formats. */
+#ifndef VECSCALE_CORE_LISTING_H
+#define VECSCALE_CORE_LISTING_H
+
+#include "core/fields.h"
+#include "core/format.h"
+#include "core/table.h"
+
+typedef struct {
+    Format format;
+    const Field *fields;
+    Json json; /* its stream serves every format */
+    Table table;
+    char *layout;
+} Listing;
+
+/* In JSON the list is the value of `key`. */
+void listing_begin(Listing *listing, FILE *out, Format format, const char *key,
+                   const Field *fields);
+void listing_add(Listing *listing, const void *object);
+void listing_end(Listing *listing);
+
+#endif

@@ -1,0 +1,148 @@
+#include "core/number.h"
+
+#include "core/memory.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LARGEST_EXPONENT = 64 };
+
+static bool scale(uint64_t *value, uint64_t factor, uint64_t addend)
+{
+    if (*value > ((uint64_t)INT64_MAX - addend) / factor)
+        return false;
+    *value = *value * factor + addend;
+    return true;
+}
+
+/* Appends the digits at *text to *value. Returns how many, or 0 on overflow. */
+static int read_digits(const char **text, uint64_t *value)
+{
+    int digits = 0;
+    for (; isdigit((unsigned char)**text); ++*text, digits++)
+        if (!scale(value, 10, (uint64_t)(**text - '0')))
+            return 0;
+    return digits;
+}
+
+static bool read_exponent(const char **text, int *exponent)
+{
+    uint64_t value = 0;
+    if (!read_digits(text, &value) || value > LARGEST_EXPONENT)
+        return false;
+    *exponent = (int)value;
+    return true;
+}
+
+/* Reads a number's digits and exponent, multiplies by `unit`, and insists on a whole result. */
+static bool parse_scaled(const char *text, const char *end, uint64_t unit, uint64_t *result)
+{
+    uint64_t value = 0;
+    uint64_t base = 10;
+    int decimals = 0;
+    int exponent = 0;
+    if (!read_digits(&text, &value))
+        return false;
+    if (*text == '^') {
+        text++;
+        base = value;
+        value = 1;
+        if (base == 0 || !read_exponent(&text, &exponent))
+            return false;
+    } else {
+        if (*text == '.') {
+            text++;
+            decimals = read_digits(&text, &value);
+            if (!decimals)
+                return false;
+        }
+        if (*text == 'e' || *text == 'E') {
+            text += text[1] == '+' ? 2 : 1;
+            if (!read_exponent(&text, &exponent))
+                return false;
+        } else if (decimals && unit == 1) {
+            return false; /* "1.000" is a thousand in much of Europe */
+        }
+    }
+    if (text != end || !scale(&value, unit, 0))
+        return false;
+    for (; exponent > decimals; exponent--)
+        if (!scale(&value, base, 0))
+            return false;
+    for (; exponent < decimals; exponent++) {
+        if (value % 10)
+            return false;
+        value /= 10;
+    }
+    *result = value;
+    return true;
+}
+
+bool parse_count(const char *text, uint64_t *count)
+{
+    return parse_scaled(text, text + strlen(text), 1, count);
+}
+
+bool parse_bytes(const char *text, uint64_t *bytes)
+{
+    static const struct {
+        const char *suffix;
+        uint64_t factor;
+    } units[] = {
+        {"KiB", 1 << 10},   {"MiB", 1 << 20}, {"GiB", 1 << 30}, {"kB", 1000},   {"MB", 1000000},
+        {"GB", 1000000000}, {"K", 1 << 10},   {"M", 1 << 20},   {"G", 1 << 30}, {"B", 1}};
+    const size_t length = strlen(text);
+    for (size_t i = 0; i < LENGTH(units); i++) {
+        const size_t suffix = strlen(units[i].suffix);
+        if (length > suffix && strcasecmp(text + length - suffix, units[i].suffix) == 0)
+            return parse_scaled(text, text + length - suffix, units[i].factor, bytes);
+    }
+    return parse_count(text, bytes);
+}
+
+NumberText format_double(double value)
+{
+    NumberText number = {"nan"};
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        snprintf(number.text, sizeof number.text, "%.*g", digits, value);
+        if (strtod(number.text, NULL) == value)
+            break;
+    }
+    return number;
+}
+
+NumberText format_integer(int64_t value)
+{
+    NumberText number;
+    snprintf(number.text, sizeof number.text, "%" PRId64, value);
+    return number;
+}
+
+NumberText format_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024; unit++)
+        value /= 1024;
+    NumberText number;
+    snprintf(number.text, sizeof number.text, "%.4g %s", value, units[unit]);
+    return number;
+}
+
+NumberText format_seconds(double seconds)
+{
+    NumberText number;
+    if (seconds >= 1)
+        snprintf(number.text, sizeof number.text, "%.3f s", seconds);
+    else if (seconds >= 1e-3)
+        snprintf(number.text, sizeof number.text, "%.3f ms", seconds * 1e3);
+    else
+        snprintf(number.text, sizeof number.text, "%.1f us", seconds * 1e6);
+    return number;
+}

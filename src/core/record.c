@@ -1,0 +1,94 @@
+#include "core/record.h"
+
+#include "core/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+// clang-format off
+#define NAMED(name, member, kind) {name, FIELD_##kind, offsetof(RecordRow, member)}
+#define COLUMN(member, kind) NAMED(#member, member, kind)
+
+const Field record_fields[] = {
+    COLUMN(format, COUNT),
+    COLUMN(run, TEXT),
+    NAMED("case", case_number, COUNT),
+    COLUMN(cases, COUNT),
+    COLUMN(rank, NUMERAL),
+    COLUMN(host, TEXT),
+    COLUMN(op, TEXT),
+    COLUMN(type, TEXT),
+    COLUMN(backend, TEXT),
+    COLUMN(mode, TEXT),
+    COLUMN(sum_kind, TEXT),
+    COLUMN(scaling, TEXT),
+    COLUMN(n, COUNT),
+    COLUMN(ranks, COUNT),
+    COLUMN(nodes, COUNT),
+    COLUMN(offset, COUNT),
+    COLUMN(elements, COUNT),
+    COLUMN(verified, FLAG),
+    COLUMN(sum, NUMERAL),
+    COLUMN(digest, TEXT),
+    COLUMN(reps, COUNT),
+    NAMED("seconds", seconds.median, REAL),
+    NAMED("seconds_min", seconds.min, REAL),
+    NAMED("seconds_max", seconds.max, REAL),
+    NAMED("seconds_q1", seconds.q1, REAL),
+    NAMED("seconds_q3", seconds.q3, REAL),
+    NAMED("seconds_ci_low", seconds.ci_low, REAL),
+    NAMED("seconds_ci_high", seconds.ci_high, REAL),
+    COLUMN(seconds_mpi, REAL),
+    COLUMN(in_cache, FLAG),
+    COLUMN(seed, COUNT),
+    COLUMN(input_a, TEXT),
+    COLUMN(input_b, TEXT),
+    COLUMN(streams, COUNT),
+    COLUMN(chunk_bytes, COUNT),
+    COLUMN(chunk_bytes_asked, COUNT),
+    COLUMN(gpus, COUNT),
+    COLUMN(gpu_shared, FLAG),
+    COLUMN(gpu_model, TEXT),
+    COLUMN(gpu_uuid, TEXT),
+    COLUMN(gpu_pci, TEXT),
+    COLUMN(gpu_memory_khz, COUNT),
+    COLUMN(gpu_bus_bits, COUNT),
+    COLUMN(cpu_model, TEXT),
+    COLUMN(simd, TEXT),
+    COLUMN(numa, TEXT),
+    COLUMN(cores, TEXT),
+    COLUMN(threads, COUNT),
+    COLUMN(binding, TEXT),
+    COLUMN(date, TEXT),
+    COLUMN(job_id, TEXT),
+    COLUMN(version, TEXT),
+    COLUMN(commit, TEXT),
+    COLUMN(compiler, TEXT),
+    COLUMN(mpi_version, TEXT),
+    COLUMN(cuda_runtime, TEXT),
+    COLUMN(cuda_driver, TEXT),
+    {0},
+};
+// clang-format on
+
+double record_gb_per_s(const RecordRow *row)
+{
+    const int op = value_named(operation_name, row->op);
+    const int type = value_named(type_name, row->type);
+    if (op < 0 || type < 0)
+        return NAN;
+    if (row->elements == 0)
+        return 0;
+    const double bytes = (double)bytes_moved((Operation)op, (ElementType)type, 1);
+    return bytes * (double)row->elements / row->seconds.median / 1e9;
+}
+
+double record_percent_of_peak(const RecordRow *row)
+{
+    if (strcmp(row->mode, mode_name(MODE_RESIDENT)) != 0 || row->gpu_memory_khz <= 0 ||
+        row->gpu_bus_bits <= 0 || row->gpus <= 0)
+        return NAN;
+    const double transfers_per_s = 2 * 1e3 * (double)row->gpu_memory_khz; /* double data rate */
+    const double peak_gb_per_s = transfers_per_s * (double)row->gpu_bus_bits / 8 / 1e9;
+    return 100 * record_gb_per_s(row) / (peak_gb_per_s * (double)row->gpus);
+}

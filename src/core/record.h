@@ -1,0 +1,79 @@
+/* The record of a run: its columns, and what is derived from them. docs/record.md explains each. */
+#ifndef VECSCALE_CORE_RECORD_H
+#define VECSCALE_CORE_RECORD_H
+
+#include "core/fields.h"
+#include "core/statistics.h"
+
+enum { RECORD_FORMAT = 1 };
+
+#define RANK_ALL "all"
+
+typedef struct {
+    int64_t format;
+    const char *run;
+    int64_t case_number;
+    int64_t cases;
+    const char *rank;
+    const char *host;
+
+    const char *op;
+    const char *type;
+    const char *backend;
+    const char *mode;
+    const char *sum_kind;
+    const char *scaling;
+    int64_t n;
+    int64_t ranks;
+    int64_t nodes;
+    int64_t offset;
+    int64_t elements;
+
+    bool verified;
+    const char *sum;
+    const char *digest;
+    int64_t reps;
+    Summary seconds;
+    double seconds_mpi;
+    bool in_cache;
+
+    int64_t seed;
+    const char *input_a;
+    const char *input_b;
+    int64_t streams;
+    int64_t chunk_bytes;
+    int64_t chunk_bytes_asked;
+
+    int64_t gpus;
+    bool gpu_shared;
+    const char *gpu_model;
+    const char *gpu_uuid;
+    const char *gpu_pci;
+    int64_t gpu_memory_khz;
+    int64_t gpu_bus_bits;
+    const char *cpu_model;
+    const char *simd;
+    const char *numa;
+    const char *cores;
+    int64_t threads;
+    const char *binding;
+
+    const char *date;
+    const char *job_id;
+    const char *version;
+    const char *commit;
+    const char *compiler;
+    const char *mpi_version;
+    const char *cuda_runtime;
+    const char *cuda_driver;
+} RecordRow;
+
+extern const Field record_fields[];
+
+/* NaN if the row names an operation or a type that this version does not know. */
+double record_gb_per_s(const RecordRow *row);
+
+/* Of the cards' memory bandwidth. NaN unless the data was resident on cards of one model. */
+double record_percent_of_peak(const RecordRow *row);
+
+#endif

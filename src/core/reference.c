@@ -1,0 +1,153 @@
+#include "core/reference.h"
+
+#include "core/backend.h"
+#include "core/bits.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+_Static_assert(LDBL_MAX_EXP > DBL_MAX_EXP + 64, "the error bound needs a wide long double");
+
+enum { EXPONENTS = 2048, HEX_DIGITS = REFERENCE_BITS / 4 };
+
+static double real_term(ElementType type, const void *a, const void *b, uint64_t i)
+{
+    if (type == TYPE_F32) {
+        const float x = ((const float *)a)[i];
+        return b ? x + ((const float *)b)[i] : x;
+    }
+    const double x = ((const double *)a)[i];
+    return b ? x + ((const double *)b)[i] : x;
+}
+
+static uint32_t integer_term(const void *a, const void *b, uint64_t i)
+{
+    return ((const uint32_t *)a)[i] + (b ? ((const uint32_t *)b)[i] : 0);
+}
+
+static void tally_reals(ReferenceTally *tally, ElementType type, const void *a, const void *b,
+                        Slice part)
+{
+    unsigned __int128 mantissas[2][EXPONENTS] = {{0}};
+    for (uint64_t i = part.offset; i < part.offset + part.count; i++) {
+        const double term = real_term(type, a, b, i);
+        const uint64_t bits = bits_of_double(term);
+        const uint64_t exponent = bits << 1 >> 53;
+        if (isnan(term))
+            tally->nans++;
+        else if (isinf(term))
+            tally->infinities[bits >> 63]++;
+        else
+            mantissas[bits >> 63][exponent] += (bits << 12 >> 12) | (uint64_t)(exponent > 0) << 52;
+    }
+    for (int negative = 0; negative < 2; negative++)
+        for (int exponent = 0; exponent < EXPONENTS; exponent++) {
+            uint64_t *count = &tally->bit_count[negative][exponent ? exponent - 1 : 0];
+            for (unsigned __int128 rest = mantissas[negative][exponent]; rest; rest >>= 1)
+                *count++ += (uint64_t)(rest & 1);
+        }
+}
+
+void reference_tally(ReferenceTally *tally, ElementType type, const void *a, const void *b,
+                     Slice part)
+{
+    if (type != TYPE_I32) {
+        tally_reals(tally, type, a, b, part);
+        return;
+    }
+    for (uint64_t i = part.offset; i < part.offset + part.count; i++)
+        tally->integer += (uint64_t)(int64_t)(int32_t)integer_term(a, b, i);
+}
+
+typedef struct {
+    char text[HEX_DIGITS + sizeof "0xp-1074"];
+    bool negative; /* if so, the text is of no use */
+} HexNumber;
+
+/* positive_weight * (the positive terms) + negative_weight * (the negative terms' magnitudes) */
+static HexNumber combine(const ReferenceTally *tally, int positive_weight, int negative_weight)
+{
+    HexNumber number = {.text = "0x"};
+    int64_t carry = 0;
+    for (int digit = 0; digit < HEX_DIGITS; digit++) {
+        int value = 0;
+        for (int bit = 0; bit < 4; bit++) {
+            carry += positive_weight * (int64_t)tally->bit_count[0][4 * digit + bit] +
+                     negative_weight * (int64_t)tally->bit_count[1][4 * digit + bit];
+            value |= (int)(carry & 1) << bit;
+            carry >>= 1;
+        }
+        number.text[1 + HEX_DIGITS - digit] = "0123456789abcdef"[value];
+    }
+    memcpy(number.text + 2 + HEX_DIGITS, "p-1074", sizeof "p-1074");
+    number.negative = carry < 0;
+    return number;
+}
+
+ExpectedSum reference_sum(const ReferenceTally *tally)
+{
+    ExpectedSum expected = {.integer = (int64_t)tally->integer};
+    if (tally->nans || tally->infinities[0] || tally->infinities[1]) {
+        expected.rounded = (tally->nans ? NAN : 0) + (tally->infinities[0] ? INFINITY : 0) -
+                           (tally->infinities[1] ? INFINITY : 0);
+        return expected;
+    }
+    const int sign = combine(tally, 1, -1).negative ? -1 : 1;
+    const HexNumber total = combine(tally, sign, -sign);
+    const HexNumber magnitude = combine(tally, 1, 1);
+    expected.finite_terms = true;
+    expected.rounded = sign * strtod(total.text, NULL);
+    expected.total = sign * strtold(total.text, NULL);
+    expected.total_magnitude = strtold(magnitude.text, NULL);
+    return expected;
+}
+
+static uint64_t comparable_double(double value)
+{
+    return isnan(value) ? 0x7ff8000000000000U : bits_of_double(value);
+}
+
+static uint64_t comparable_float(float value)
+{
+    return isnan(value) ? 0x7fc00000U : bits_of_float(value);
+}
+
+bool reference_accepts(const ExpectedSum *expected, SumKind kind, double sum)
+{
+    if (comparable_double(sum) == comparable_double(expected->rounded))
+        return true;
+    if (kind == SUM_EXACT || !expected->finite_terms)
+        return false;
+    /* d roundings on any path err by at most d u / (1 - d u) of the magnitudes, u = 2^-53.
+     * Two more cover the final rounding and this function's own arithmetic. */
+    const long double roundings = (FAST_SUM_DEPTH + 2) * 0x1p-53L;
+    const long double bound = roundings / (1 - roundings) * expected->total_magnitude;
+    if (isinf(sum))
+        return (sum > 0 ? expected->total : -expected->total) + bound > DBL_MAX;
+    return fabsl(sum - expected->total) <= bound;
+}
+
+ElementCheck reference_check_elements(ElementType type, const void *a, const void *b, const void *c,
+                                      Slice part, uint64_t global_offset)
+{
+    ElementCheck check = {.first_wrong = UINT64_MAX};
+    for (uint64_t i = part.offset; i < part.offset + part.count; i++) {
+        uint64_t due;
+        uint64_t found;
+        if (type == TYPE_I32) {
+            due = integer_term(a, b, i);
+            found = ((const uint32_t *)c)[i];
+        } else if (type == TYPE_F32) {
+            due = comparable_float(((const float *)a)[i] + ((const float *)b)[i]);
+            found = comparable_float(((const float *)c)[i]);
+        } else {
+            due = comparable_double(((const double *)a)[i] + ((const double *)b)[i]);
+            found = comparable_double(((const double *)c)[i]);
+        }
+        if (found != due && check.wrong++ == 0)
+            check.first_wrong = i;
+        check.digest += hash_at(found, global_offset + i);
+    }
+    return check;
+}

@@ -1,0 +1,51 @@
+/* The plain computation that results are checked against.
+ *
+ * It shares no code and no method with the kernels or the accumulator: it totals mantissas by
+ * exponent, counts their bits, and leaves the rounding to the C library's strtod. */
+#ifndef VECSCALE_CORE_REFERENCE_H
+#define VECSCALE_CORE_REFERENCE_H
+
+#include "core/problem.h"
+#include "core/slice.h"
+
+enum { REFERENCE_BITS = 2176 };
+
+/* Starts as all zero bits. Two of them merge by adding their 64-bit words. */
+typedef struct {
+    uint64_t bit_count[2][REFERENCE_BITS]; /* [negative][k]: multiples of 2^(k - 1074) */
+    uint64_t nans;
+    uint64_t infinities[2];
+    uint64_t integer;
+} ReferenceTally;
+
+enum { REFERENCE_TALLY_WORDS = sizeof(ReferenceTally) / sizeof(uint64_t) };
+
+typedef struct {
+    int64_t integer;
+    double rounded;
+    bool finite_terms;
+    long double total; /* neither of these two overflows */
+    long double total_magnitude;
+} ExpectedSum;
+
+/* Adds a[i], or a[i] + b[i] rounded to the type if `b` is not NULL, for each i in `part`. */
+void reference_tally(ReferenceTally *tally, ElementType type, const void *a, const void *b,
+                     Slice part);
+ExpectedSum reference_sum(const ReferenceTally *tally);
+
+/* An exact sum must have the expected bits. A fast one must be within the worst-case error of
+ * FAST_SUM_DEPTH roundings, about 2.3e-13 of the sum of magnitudes. */
+bool reference_accepts(const ExpectedSum *expected, SumKind kind, double sum);
+
+typedef struct {
+    uint64_t wrong;
+    uint64_t first_wrong; /* index into c */
+    uint64_t digest;      /* of c; parts add up modulo 2^64 */
+} ElementCheck;
+
+/* Compares c[i] with a[i] + b[i], bit for bit, for each i in `part`. Only where a NaN is due will
+ * any NaN do. c[0] is at `global_offset` in the whole vector. */
+ElementCheck reference_check_elements(ElementType type, const void *a, const void *b, const void *c,
+                                      Slice part, uint64_t global_offset);
+
+#endif

@@ -1,0 +1,125 @@
+#include "core/staged_file.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Status cannot_write(const char *path, int error)
+{
+    return FAIL(STATUS_CANNOT_RUN, "cannot write %s: %s; choose a writable folder with free space",
+                path, strerror(error));
+}
+
+/* Names the target and its draft, and gives the permissions that the result should have. */
+static Status choose_names(StagedFile *file, const char *path, mode_t *permissions)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0) {
+        if (!S_ISREG(existing.st_mode))
+            return FAIL(STATUS_BAD_INPUT, "%s is a folder or a device; name a regular file", path);
+        /* Write through a symbolic link, and respect a read-only file, as a redirection does. */
+        if (access(path, W_OK) != 0 || !realpath(path, file->target))
+            return cannot_write(path, errno);
+        *permissions = existing.st_mode & 0777;
+    } else {
+        if (errno != ENOENT)
+            return cannot_write(path, errno);
+        const mode_t mask = umask(0);
+        umask(mask);
+        *permissions = 0666 & ~mask;
+        snprintf(file->target, sizeof file->target, "%s", path);
+    }
+    const char *slash = strrchr(file->target, '/');
+    const int folder_length = slash ? (int)(slash - file->target) + 1 : 0;
+    if (snprintf(file->draft, sizeof file->draft, "%.*s.vecscale-draft-XXXXXX", folder_length,
+                 file->target) >= (int)sizeof file->draft)
+        return cannot_write(path, ENAMETOOLONG);
+    return STATUS_OK;
+}
+
+static bool write_all(int descriptor, const char *bytes, size_t count)
+{
+    while (count > 0) {
+        const ssize_t written = write(descriptor, bytes, count);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            bytes += written;
+            count -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+Status staged_file_create(StagedFile *file, const char *path, const void *bytes, size_t count)
+{
+    mode_t permissions;
+    TRY(choose_names(file, path, &permissions));
+    const int descriptor = mkstemp(file->draft);
+    if (descriptor < 0)
+        return cannot_write(path, errno);
+    fchmod(descriptor, permissions); /* some file systems have no permissions to set */
+    int error = write_all(descriptor, bytes, count) && fsync(descriptor) == 0 ? 0 : errno;
+    if (close(descriptor) != 0 && !error)
+        error = errno;
+    if (!error)
+        return STATUS_OK;
+    staged_file_discard(file);
+    return cannot_write(path, error);
+}
+
+Status staged_file_commit(const StagedFile *file)
+{
+    if (rename(file->draft, file->target) == 0)
+        return STATUS_OK;
+    const int error = errno;
+    staged_file_discard(file);
+    return cannot_write(file->target, error);
+}
+
+void staged_file_discard(const StagedFile *file)
+{
+    unlink(file->draft);
+}
+
+Status replace_file(const char *path, const void *bytes, size_t count)
+{
+    StagedFile file;
+    TRY(staged_file_create(&file, path, bytes, count));
+    return staged_file_commit(&file);
+}
+
+Status check_replaceable(const char *path)
+{
+    StagedFile file;
+    TRY(staged_file_create(&file, path, "\n", 1));
+    staged_file_discard(&file);
+    return STATUS_OK;
+}
+
+Status make_folders(const char *path)
+{
+    char *prefix = allocate_text("%s/", path);
+    int error = 0;
+    for (char *slash = strchr(prefix + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (access(prefix, F_OK) != 0 && mkdir(prefix, 0777) != 0 && errno != EEXIST)
+            error = errno;
+        *slash = '/';
+    }
+    free(prefix);
+    return error ? cannot_write(path, error) : STATUS_OK;
+}
+
+Status flush_standard_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return FAIL(STATUS_CANNOT_RUN, "cannot write to standard output: %s", strerror(errno));
+    return STATUS_OK;
+}

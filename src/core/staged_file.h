@@ -1,0 +1,31 @@
+/* Replacing a file atomically: write a hidden neighbour, then rename it into place. */
+#ifndef VECSCALE_CORE_STAGED_FILE_H
+#define VECSCALE_CORE_STAGED_FILE_H
+
+#include "core/status.h"
+
+#include <limits.h>
+#include <stddef.h>
+
+typedef struct {
+    char target[PATH_MAX];
+    char draft[PATH_MAX];
+} StagedFile;
+
+/* Creates the draft with these first bytes. `path` must be a regular file or not exist. */
+Status staged_file_create(StagedFile *file, const char *path, const void *bytes, size_t count);
+Status staged_file_commit(const StagedFile *file);
+void staged_file_discard(const StagedFile *file);
+
+Status replace_file(const char *path, const void *bytes, size_t count);
+
+/* Fails as replace_file would for lack of a folder or of permission, and changes nothing. */
+Status check_replaceable(const char *path);
+
+/* Like mkdir -p. */
+Status make_folders(const char *path);
+
+/* Fails if anything written to standard output was lost. */
+Status flush_standard_output(void);
+
+#endif

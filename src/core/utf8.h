@@ -1,0 +1,11 @@
+#ifndef VECSCALE_CORE_UTF8_H
+#define VECSCALE_CORE_UTF8_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* Copies the character at `text`, or U+FFFD in place of a byte that starts none: file and host
+ * names are arbitrary bytes, and our output is UTF-8. Returns the bytes consumed. */
+size_t utf8_put(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,11 @@
+#ifndef VECSCALE_CORE_VERSION_H
+#define VECSCALE_CORE_VERSION_H
+
+#define VECSCALE_VERSION "0.1.0"
+
+/* Empty when built outside a git checkout. The Makefile generates its definition. */
+extern const char vecscale_commit[];
+
+void print_version(const char *program);
+
+#endif
