@@ -1,0 +1,102 @@
+# `make help` lists the targets and the variables.
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.SECONDARY:
+
+include mk/config.mk
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
+CORE_OBJECTS := $(call objects,$(wildcard src/core/*.c)) $(BUILD)/obj/commit.o
+CPU_OBJECTS := $(call objects,$(wildcard src/cpu/*.c)) \
+	$(foreach simd,$(SIMDS),$(call objects,$(addsuffix .$(simd),$(wildcard src/cpu/simd/*.c))))
+CUDA_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c src/gpu/*.cu))
+GPU_OBJECTS := $(call objects,$(if $(NVCC),$(CUDA_SOURCES),src/gpu/absent.c))
+DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c))
+REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c))
+
+ENGINE_OBJECTS := $(DRIVER_OBJECTS) $(CPU_OBJECTS) $(CORE_OBJECTS)
+ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS)
+
+define link
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(1) $(LDFLAGS) -o $@ $^ $(2) -lm
+endef
+
+.PHONY: all report clean help FORCE
+
+all: $(BUILD)/bin/vecscale report ## build vecscale and vecscale-report (the default)
+	@echo "GPU back end: $(if $(NVCC),CUDA for $(CUDA_ARCH),none; this build is CPU-only (no nvcc))"
+	@echo "Core binding: $(if $(HWLOC_LIBS),hwloc,left to the launcher (no hwloc 2))"
+
+report: $(BUILD)/bin/vecscale-report ## build vecscale-report alone, with only a C compiler
+
+clean: ## remove the build folder; records stay
+	rm -rf $(BUILD)
+
+help: ## print this text
+	@echo Targets:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
+	@echo 'Variables (make NAME=value):'
+	@sed -n 's/^## \([A-Z_]*\): /\1\t/p' mk/config.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
+
+$(BUILD)/bin/vecscale: $(ENGINE_OBJECTS) $(GPU_OBJECTS)
+	$(call link,$(MPICC),$(ENGINE_LIBS))
+
+$(BUILD)/bin/vecscale-report: $(REPORT_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC))
+
+# Each layer gets only the headers and flags that it may use.
+COMPILER = $(CC)
+$(DRIVER_OBJECTS): private COMPILER = $(MPICC)
+$(DRIVER_OBJECTS): private LAYER_FLAGS = -fopenmp $(HWLOC_CFLAGS)
+$(DRIVER_OBJECTS): | mpi-is-there
+$(CPU_OBJECTS): private LAYER_FLAGS = -fopenmp
+$(GPU_OBJECTS): private LAYER_FLAGS = $(CUDA_CFLAGS)
+
+define compile
+	@mkdir -p $(@D)
+	$(SAY) compile $< $(2)
+	$(Q)$(COMPILER) $(ALL_CFLAGS) $(LAYER_FLAGS) $(1) -MMD -MP -c -o $@ $<
+endef
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/settings
+	$(call compile)
+
+define simd_rule
+$(BUILD)/obj/%.c.$(1).o: %.c $(BUILD)/settings
+	$$(call compile,-DSIMD=$(1) $(SIMD_FLAGS_$(1)),for $(1))
+endef
+$(foreach simd,$(SIMDS),$(eval $(call simd_rule,$(simd))))
+
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) compile $<
+	$(Q)$(NVCC) $(ALL_NVCCFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/commit.o: $(BUILD)/commit.c $(BUILD)/settings
+	$(call compile)
+
+# These two files change only when their text does, so that loading other modules rebuilds all.
+define write_if_changed
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$(1))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+$(BUILD)/settings: FORCE
+	$(call write_if_changed,$(SETTINGS))
+
+$(BUILD)/commit.c: FORCE
+	$(call write_if_changed,const char vecscale_commit[] = "$(COMMIT)";)
+
+.PHONY: mpi-is-there
+mpi-is-there:
+	@command -v $(firstword $(MPICC)) >/dev/null || { echo "error: $(MPICC) not found;" \
+		"load an Open MPI module, run env/setup.sh build, or set MPICC" >&2; exit 1; }
+
+include mk/tests.mk mk/lint.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,44 @@
+/* The GPU interface of a CPU-only build. */
+#include "gpu/gpu.h"
+
+static Status absent(void)
+{
+    return FAIL(STATUS_CANNOT_RUN,
+                "this build has no CUDA back end; put nvcc on PATH and run make again");
+}
+
+Status gpu_list(GpuFacts gpus[MOST_GPUS], int *count)
+{
+    (void)gpus;
+    *count = 0;
+    return absent();
+}
+
+Status gpu_open(int index)
+{
+    (void)index;
+    return absent();
+}
+
+Status gpu_free_bytes(uint64_t *bytes)
+{
+    *bytes = 0;
+    return absent();
+}
+
+Status gpu_pin(void *memory, uint64_t bytes)
+{
+    (void)bytes;
+    return gpu_unpin(memory);
+}
+
+Status gpu_unpin(void *memory)
+{
+    (void)memory;
+    return absent();
+}
+
+const Backend *cuda_backend(void)
+{
+    return NULL;
+}

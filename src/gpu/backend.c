@@ -1,0 +1,168 @@
+/* The four modes. Each moves chunks through a ring of slots; only `streamed` has more than one. */
+#include "core/memory.h"
+#include "core/slice.h"
+#include "gpu/check.h"
+#include "gpu/gpu.h"
+#include "gpu/launch.h"
+
+#include <stdlib.h>
+
+/* A stream's order keeps a chunk from overwriting the one before it in the same slot. */
+typedef struct {
+    cudaStream_t stream;
+    DeviceVectors vectors;
+} Slot;
+
+typedef struct {
+    const Task *task;
+    size_t element_size;
+    bool adds;
+    Launcher launcher;
+    Ring ring;
+    Slot *slots;
+} Pipeline;
+
+static Status copy_in(const Pipeline *pipeline, const Slot *slot, Slice chunk)
+{
+    const size_t start = chunk.offset * pipeline->element_size;
+    const size_t bytes = chunk.count * pipeline->element_size;
+    CUDA_TRY(cudaMemcpyAsync(slot->vectors.a, (const char *)pipeline->task->a + start, bytes,
+                             cudaMemcpyHostToDevice, slot->stream));
+    if (pipeline->adds)
+        CUDA_TRY(cudaMemcpyAsync(slot->vectors.b, (const char *)pipeline->task->b + start, bytes,
+                                 cudaMemcpyHostToDevice, slot->stream));
+    return STATUS_OK;
+}
+
+static Status copy_out(const Pipeline *pipeline, const Slot *slot, Slice chunk)
+{
+    if (!pipeline->adds)
+        return STATUS_OK;
+    return CUDA_STATUS(cudaMemcpyAsync(
+        (char *)pipeline->task->c + chunk.offset * pipeline->element_size, slot->vectors.c,
+        chunk.count * pipeline->element_size, cudaMemcpyDeviceToHost, slot->stream));
+}
+
+static Status wait_for_slots(const Pipeline *pipeline)
+{
+    for (int i = 0; i < pipeline->ring.slots; i++)
+        CUDA_TRY(cudaStreamSynchronize(pipeline->slots[i].stream));
+    return STATUS_OK;
+}
+
+static Status provide_vector(const Pipeline *pipeline, const void *host, void **device)
+{
+    if (pipeline->task->mode == MODE_MAPPED)
+        return CUDA_STATUS(cudaHostGetDevicePointer(device, (void *)host, 0));
+    return CUDA_STATUS(cudaMalloc(device, pipeline->ring.chunk_elements * pipeline->element_size));
+}
+
+static Status open_slot(const Pipeline *pipeline, Slot *slot)
+{
+    CUDA_TRY(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking));
+    TRY(provide_vector(pipeline, pipeline->task->a, &slot->vectors.a));
+    if (!pipeline->adds)
+        return STATUS_OK;
+    TRY(provide_vector(pipeline, pipeline->task->b, &slot->vectors.b));
+    return provide_vector(pipeline, pipeline->task->c, &slot->vectors.c);
+}
+
+static Status close_slot(const Pipeline *pipeline, const Slot *slot)
+{
+    if (pipeline->task->mode != MODE_MAPPED) {
+        CUDA_TRY(cudaFree(slot->vectors.a));
+        CUDA_TRY(cudaFree(slot->vectors.b));
+        CUDA_TRY(cudaFree(slot->vectors.c));
+    }
+    return slot->stream ? CUDA_STATUS(cudaStreamDestroy(slot->stream)) : STATUS_OK;
+}
+
+static Status prepare(const Task *task, void **state)
+{
+    Pipeline *pipeline = allocate_zeroed(1, sizeof *pipeline);
+    *state = pipeline;
+    pipeline->task = task;
+    pipeline->element_size = type_size(task->type);
+    pipeline->adds = operation_facts(task->op)->adds;
+    pipeline->ring =
+        task->mode == MODE_STREAMED
+            ? ring_plan(task->count, pipeline->element_size, task->chunk_bytes, task->streams)
+            : ring_plan(task->count, pipeline->element_size, UINT64_MAX, 1);
+    pipeline->slots = allocate_zeroed((size_t)pipeline->ring.slots, sizeof(Slot));
+
+    TRY(launcher_create(&pipeline->launcher, task->op, task->type, task->sum_kind));
+    for (int i = 0; i < pipeline->ring.slots; i++)
+        TRY(open_slot(pipeline, &pipeline->slots[i]));
+    if (task->mode == MODE_RESIDENT)
+        TRY(copy_in(pipeline, pipeline->slots, (Slice){0, task->count}));
+    return wait_for_slots(pipeline);
+}
+
+static Status poison(void *state)
+{
+    const Pipeline *pipeline = state;
+    const Mode mode = pipeline->task->mode;
+    const size_t bytes = pipeline->ring.chunk_elements * pipeline->element_size;
+    for (int i = 0; i < pipeline->ring.slots && mode != MODE_MAPPED; i++) {
+        const Slot *slot = &pipeline->slots[i];
+        /* Inputs too, where the timed work must bring them. */
+        void *const stale[] = {slot->vectors.c, slot->vectors.a, slot->vectors.b};
+        for (size_t k = 0; k < (mode == MODE_RESIDENT ? 1 : LENGTH(stale)); k++)
+            if (stale[k])
+                CUDA_TRY(cudaMemsetAsync(stale[k], POISON_BYTE, bytes, slot->stream));
+    }
+    return wait_for_slots(pipeline);
+}
+
+static Status execute(void *state, Accumulator *sum)
+{
+    const Pipeline *pipeline = state;
+    const Launcher *launcher = &pipeline->launcher;
+    const Mode mode = pipeline->task->mode;
+    const bool copies = mode == MODE_SERIAL || mode == MODE_STREAMED;
+    const bool one_launch = pipeline->ring.chunks == 1;
+    if (launcher->result) /* so that a lost delivery cannot pass for the previous sum */
+        *launcher->result = (Accumulator){.word[WORD_NAN] = 1, .word[WORD_INTEGER] = POISON_BYTE};
+
+    for (uint64_t k = 0; k < pipeline->ring.chunks; k++) {
+        const Slot *slot = &pipeline->slots[k % (uint64_t)pipeline->ring.slots];
+        const Slice chunk = ring_chunk(&pipeline->ring, pipeline->task->count, k);
+        if (copies)
+            TRY(copy_in(pipeline, slot, chunk));
+        TRY(launch(launcher, slot->vectors, chunk.count, one_launch, slot->stream));
+        if (copies)
+            TRY(copy_out(pipeline, slot, chunk));
+    }
+    TRY(wait_for_slots(pipeline));
+    if (launcher->result && !one_launch) {
+        TRY(launch(launcher, pipeline->slots->vectors, 0, true, pipeline->slots->stream));
+        CUDA_TRY(cudaStreamSynchronize(pipeline->slots->stream));
+    }
+    *sum = launcher->result ? *launcher->result : (Accumulator){{0}};
+    return STATUS_OK;
+}
+
+static Status collect(void *state)
+{
+    const Pipeline *pipeline = state;
+    if (pipeline->task->mode == MODE_RESIDENT)
+        TRY(copy_out(pipeline, pipeline->slots, (Slice){0, pipeline->task->count}));
+    return wait_for_slots(pipeline);
+}
+
+static Status release(void *state)
+{
+    Pipeline *pipeline = state;
+    Status status = launcher_destroy(&pipeline->launcher);
+    for (int i = 0; i < pipeline->ring.slots && status == STATUS_OK; i++)
+        status = close_slot(pipeline, &pipeline->slots[i]);
+    free(pipeline->slots);
+    free(pipeline);
+    return status;
+}
+
+const Backend *cuda_backend(void)
+{
+    static const Backend backend = {prepare, poison, execute, collect, release};
+    return &backend;
+}

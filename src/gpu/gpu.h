@@ -1,0 +1,33 @@
+/* All that the rest of the program sees of CUDA. A build without nvcc links absent.c instead. */
+#ifndef VECSCALE_GPU_GPU_H
+#define VECSCALE_GPU_GPU_H
+
+#include "core/backend.h"
+#include "core/placement.h"
+
+typedef struct {
+    char model[96];
+    char uuid[UUID_LENGTH];
+    char pci[24];
+    int memory_khz;
+    int bus_bits;
+    uint64_t cache_bytes;
+    char runtime_version[16];
+    char driver_version[16]; /* the newest CUDA that the driver supports */
+} GpuFacts;
+
+/* Describes the visible GPUs without opening any. Fails, saying why, if there is none. */
+Status gpu_list(GpuFacts gpus[MOST_GPUS], int *count);
+
+/* Makes one of them this thread's GPU, and checks that the kernels can run on it. */
+Status gpu_open(int index);
+
+Status gpu_free_bytes(uint64_t *bytes);
+
+/* Page-locks host memory where it lies, so that it keeps its first-touch placement. */
+Status gpu_pin(void *memory, uint64_t bytes);
+Status gpu_unpin(void *memory);
+
+const Backend *cuda_backend(void);
+
+#endif
