@@ -1,0 +1,142 @@
+#include "cluster/binding.h"
+
+#include "cluster/topology.h"
+#include "core/memory.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *binder_name(Binder binder)
+{
+    static const char *const names[] = {"hwloc", "openmp", "launcher"};
+    return names[binder];
+}
+
+static bool openmp_binds(void)
+{
+    return omp_get_proc_bind() != omp_proc_bind_false && omp_get_num_places() > 0;
+}
+
+static Status read_grant(CpuSet *granted)
+{
+    /* A binding OpenMP runtime has already narrowed this thread's mask to its first place. */
+    if (openmp_binds()) {
+        for (int place = 0; place < omp_get_num_places(); place++) {
+            const int count = omp_get_place_num_procs(place);
+            int *cpus = allocate_zeroed((size_t)count, sizeof *cpus);
+            omp_get_place_proc_ids(place, cpus);
+            for (int i = 0; i < count; i++)
+                cpuset_add(granted, cpus[i]);
+            free(cpus);
+        }
+        return STATUS_OK;
+    }
+    if (sched_getaffinity(0, sizeof *granted, (cpu_set_t *)granted) != 0)
+        return FAIL(STATUS_CANNOT_RUN,
+                    "cannot read the CPU mask (%s); at most %d CPUs are supported", strerror(errno),
+                    MOST_CPUS);
+    return STATUS_OK;
+}
+
+/* CpuSet has the layout of the kernel's mask on 64-bit machines. */
+static bool confine_thread(const CpuSet *cpus)
+{
+    return sched_setaffinity(0, sizeof *cpus, (const cpu_set_t *)cpus) == 0;
+}
+
+static CpuSet cpus_of_nth_core(const NodeLayout *node, const CpuSet *cpus, int nth)
+{
+    const CpuSet cores = cores_of(node, cpus);
+    int core = cpuset_next(&cores, -1);
+    while (nth-- > 0)
+        core = cpuset_next(&cores, core);
+    CpuSet siblings = {{0}};
+    FOR_EACH_CPU (cpu, cpus)
+        if (node->cpu[cpu].core == core)
+            cpuset_add(&siblings, cpu);
+    return siblings;
+}
+
+/* The runtime keeps the same threads for later teams of this size, and so their masks. */
+static Status start_threads(const NodeLayout *node, Binding *binding)
+{
+    const Placement *placement = &binding->placement;
+    int refused = 0;
+    int threads = 0;
+    omp_set_dynamic(0);
+    omp_set_num_threads(binding->threads);
+#pragma omp parallel reduction(+ : refused, threads)
+    {
+        threads++;
+        if (binding->binder == BOUND_BY_HWLOC) {
+            const int nth = omp_get_thread_num() * placement->cores / omp_get_num_threads();
+            const CpuSet core = cpus_of_nth_core(node, &placement->cpus, nth);
+            refused += !confine_thread(&core);
+        }
+    }
+    binding->threads = threads;
+    if (refused)
+        return FAIL(STATUS_CANNOT_RUN,
+                    "cannot pin threads to CPUs %s; check the launcher's binding",
+                    cpuset_format(&placement->cpus).text);
+    return STATUS_OK;
+}
+
+static void adopt(const Cluster *cluster, const NodeLayout *node, const RankView *view,
+                  bool has_layout, Binding *binding)
+{
+    Placement *placement = &binding->placement;
+    if (openmp_binds() && !placement->grant_overlaps)
+        binding->binder = BOUND_BY_OPENMP;
+    else
+        binding->binder =
+            has_layout && !placement->shares_cores ? BOUND_BY_HWLOC : BOUND_BY_LAUNCHER;
+    if (binding->binder != BOUND_BY_HWLOC)
+        placement->cpus = view->granted;
+    FOR_EACH_CPU (cpu, &placement->cpus)
+        cpuset_add(&binding->numa, node->cpu[cpu].where.numa);
+    binding->gpu_numa = placement->gpu == UNKNOWN ? UNKNOWN : view->gpu[placement->gpu].where.numa;
+    binding->threads = getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : placement->cores;
+
+    const CpuSet granted_cores = cores_of(node, &view->granted);
+    const long spare_cpus = sysconf(_SC_NPROCESSORS_ONLN) / cluster->local_size;
+    binding->squeezed = getenv("OMPI_COMM_WORLD_SIZE") && view->most_cores != 1 &&
+                        cpuset_count(&granted_cores) == 1 &&
+                        spare_cpus >= 2L * cpuset_count(&view->granted);
+}
+
+Status bind_rank(const Cluster *cluster, const GpuFacts *gpus, int gpu_count, int most_cores,
+                 bool open_gpu, Binding *binding)
+{
+    RankView view = {.most_cores = most_cores, .gpu_count = gpu_count};
+    TOGETHER(cluster, read_grant(&view.granted));
+    NodeLayout *node = allocate_zeroed(1, sizeof *node);
+    const bool has_layout = topology_read(node, gpus, gpu_count, view.gpu);
+
+    const int ranks = cluster->local_size;
+    RankView *views = cluster_exchange(cluster->node, &view, sizeof view);
+    Placement *placements = allocate_zeroed((size_t)ranks, sizeof *placements);
+    place_gpus(node, views, ranks, placements);
+    place_cores(node, views, ranks, placements);
+    *binding = (Binding){
+        .placement = placements[cluster->local_rank],
+        .cache_bytes = cache_behind(node, placements, ranks) / (uint64_t)ranks,
+    };
+    free(placements);
+    free(views);
+    adopt(cluster, node, &view, has_layout, binding);
+
+    /* The driver's threads inherit this mask, so open the GPU before narrowing it to one core.
+     * If the mask is refused, start_threads says so. */
+    if (binding->binder == BOUND_BY_HWLOC)
+        confine_thread(&binding->placement.cpus);
+    Status status = open_gpu ? gpu_open(binding->placement.gpu) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = start_threads(node, binding);
+    free(node);
+    return cluster_agree(cluster, status);
+}

@@ -1,0 +1,155 @@
+#include "cluster/cluster.h"
+
+#include "core/memory.h"
+#include "core/number.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool started_by_mpirun(void)
+{
+    return getenv("OMPI_COMM_WORLD_SIZE") != NULL;
+}
+
+bool cluster_launched(void)
+{
+    return started_by_mpirun() || getenv("PMIX_RANK") || getenv("PMI_RANK");
+}
+
+void cluster_join(Cluster *cluster)
+{
+    /* We use no shared file pointers. This component of Open MPI 4 would still create a lock file
+     * beside each input, and overruns a buffer on long paths. */
+    setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+    /* With no launcher there is nobody to talk to, so spare the helper daemon. */
+    if (!cluster_launched())
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    *cluster = (Cluster){0};
+    MPI_Comm_rank(MPI_COMM_WORLD, &cluster->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &cluster->size);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, cluster->rank, MPI_INFO_NULL,
+                        &cluster->node);
+    MPI_Comm_rank(cluster->node, &cluster->local_rank);
+    MPI_Comm_size(cluster->node, &cluster->local_size);
+    uint64_t nodes = cluster->local_rank == 0;
+    cluster_add_words(&nodes, 1);
+    cluster->nodes = (int)nodes;
+    gethostname(cluster->host, sizeof cluster->host - 1);
+}
+
+void cluster_leave(Cluster *cluster)
+{
+    MPI_Comm_free(&cluster->node);
+    MPI_Finalize();
+}
+
+Status cluster_check_size(const Cluster *cluster, int expected)
+{
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    uint64_t started = 0;
+    if (expected == 0 && cluster->size == 1 && !started_by_mpirun() && tasks &&
+        getenv("SLURM_PROCID") && !getenv("SLURM_PTY_PORT") && parse_count(tasks, &started))
+        expected = (int)started;
+    if (expected == 0 || expected == cluster->size)
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN,
+                "MPI has %d rank%s where %d were asked for; launch with srun --mpi=pmix, or with "
+                "the mpirun -np %d of the MPI that vecscale was built with",
+                cluster->size, cluster->size == 1 ? "" : "s", expected, expected);
+}
+
+Status cluster_agree(const Cluster *cluster, Status status)
+{
+    struct {
+        int rank;
+        int status;
+    } first = {status == STATUS_OK ? cluster->size : cluster->rank, (int)status};
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD);
+    if (first.rank == cluster->size)
+        return STATUS_OK;
+
+    uint64_t failed = status != STATUS_OK;
+    cluster_add_words(&failed, 1);
+    if (first.rank == cluster->rank && *failure_text()) {
+        if (failed == (uint64_t)cluster->size)
+            fprintf(stderr, "vecscale: error: %s\n", failure_text());
+        else
+            fprintf(stderr, "vecscale: error: rank %d on %s%s: %s\n", cluster->rank, cluster->host,
+                    failed > 1 ? " (and others)" : "", failure_text());
+    }
+    failure_clear(); /* callers may agree on the same failure again */
+    return (Status)first.status;
+}
+
+void cluster_say(const Cluster *cluster, const char *format, ...)
+{
+    if (cluster->rank != 0)
+        return;
+    char text[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "vecscale: %s\n", text);
+}
+
+void cluster_barrier(void)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void cluster_add_words(uint64_t *words, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+}
+
+uint64_t cluster_least(uint64_t value)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
+    return value;
+}
+
+void cluster_least_each(double *values, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+}
+
+void cluster_greatest_each(double *values, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+}
+
+void cluster_broadcast(void *bytes, size_t size, int root)
+{
+    MPI_Bcast(bytes, (int)size, MPI_BYTE, root, MPI_COMM_WORLD);
+}
+
+void *cluster_gather(const Cluster *cluster, const void *item, size_t size)
+{
+    void *items = cluster->rank == 0 ? allocate_zeroed((size_t)cluster->size, size) : NULL;
+    MPI_Gather(item, (int)size, MPI_BYTE, items, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return items;
+}
+
+void *cluster_exchange(MPI_Comm among, const void *item, size_t size)
+{
+    int ranks;
+    MPI_Comm_size(among, &ranks);
+    void *items = allocate_zeroed((size_t)ranks, size);
+    MPI_Allgather(item, (int)size, MPI_BYTE, items, (int)size, MPI_BYTE, among);
+    return items;
+}
+
+void cluster_mpi_version(char *text, size_t capacity)
+{
+    char description[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(description, &length);
+    snprintf(text, capacity, "%.*s", (int)strcspn(description, ",\n"), description);
+}

@@ -1,0 +1,60 @@
+/* The ranks of a run, their collectives, and failing together.
+ *
+ * A function that is called collective must be called by every rank, and returns the same status
+ * on all of them. MPI's own errors abort the job. */
+#ifndef VECSCALE_CLUSTER_CLUSTER_H
+#define VECSCALE_CLUSTER_CLUSTER_H
+
+#include "core/status.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HOST_LENGTH = 256 };
+
+typedef struct {
+    int rank;
+    int size;
+    int local_rank;
+    int local_size;
+    int nodes;
+    MPI_Comm node;
+    char host[HOST_LENGTH];
+} Cluster;
+
+/* Whether mpirun or srun started this process. */
+bool cluster_launched(void);
+
+void cluster_join(Cluster *cluster);
+void cluster_leave(Cluster *cluster);
+
+/* Fails unless MPI has `expected` ranks or, if that is 0, as many as srun started. */
+Status cluster_check_size(const Cluster *cluster, int expected);
+
+/* Collective. Returns the status of the lowest rank that failed, which alone prints its text. */
+Status cluster_agree(const Cluster *cluster, Status status);
+
+#define TOGETHER(cluster, call) TRY(cluster_agree((cluster), (call)))
+
+/* Progress and warnings, from rank 0 to standard error. */
+void cluster_say(const Cluster *cluster, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* All collective, and in place. */
+void cluster_barrier(void);
+void cluster_add_words(uint64_t *words, int count);
+uint64_t cluster_least(uint64_t value);
+void cluster_least_each(double *values, int count);
+void cluster_greatest_each(double *values, int count);
+void cluster_broadcast(void *bytes, size_t size, int root);
+
+/* Collective. Each returns a new array of every rank's item; cluster_gather on rank 0 only. */
+void *cluster_gather(const Cluster *cluster, const void *item, size_t size);
+void *cluster_exchange(MPI_Comm among, const void *item, size_t size);
+
+/* The first words of the library's own description. */
+void cluster_mpi_version(char *text, size_t capacity);
+
+#endif

@@ -1,0 +1,72 @@
+#include "core/staged_file.h"
+#include "core/version.h"
+#include "run.h"
+#include "topo.h"
+
+#include <stdlib.h>
+
+static Status dry_run(const Options *options)
+{
+    Request request;
+    TRY(request_resolve(options, &request));
+    if (options->output)
+        TRY(check_replaceable(options->output));
+    fputs("vecscale: the options and files are fine\n", stderr);
+    return STATUS_OK;
+}
+
+/* What needs no MPI, which may not start on a login node. */
+static Status answer_alone(const Options *options)
+{
+    if (options->help)
+        options_print_help(stdout);
+    else if (options->version)
+        print_version("vecscale");
+    else
+        TRY(dry_run(options));
+    return flush_standard_output();
+}
+
+/* Collective. */
+static Status work_together(const Cluster *cluster, const Options *options)
+{
+    TOGETHER(cluster, cluster_check_size(cluster, (int)options->expect_ranks));
+    const bool runs = options->command == COMMAND_RUN;
+    Request request = {0};
+    /* One reader of the headers spares the file system's metadata server. */
+    TOGETHER(cluster, runs && cluster->rank == 0 ? request_resolve(options, &request) : STATUS_OK);
+    cluster_broadcast(&request, sizeof request, 0);
+
+    Session session;
+    Status status = session_open(&session, cluster, options);
+    if (status == STATUS_OK && runs)
+        status = run(&session, &request);
+    else if (status == STATUS_OK)
+        topo(&session);
+    session_close(&session);
+    return first_failure(status, cluster_agree(cluster, flush_standard_output()));
+}
+
+int main(int argc, char **argv)
+{
+    Options options;
+    Status status = options_parse(argc, argv, &options);
+    /* Under a launcher even a usage error goes through MPI, so that it is printed once. */
+    if (status == STATUS_OK ? options.help || options.version || options.dry_run
+                            : !cluster_launched()) {
+        if (status == STATUS_OK)
+            status = answer_alone(&options);
+        if (status != STATUS_OK)
+            fprintf(stderr, "vecscale: error: %s\n", failure_text());
+        return (int)status;
+    }
+
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* number GPUs as SLURM and nvidia-smi do */
+    Cluster cluster;
+    cluster_join(&cluster);
+    status = cluster_agree(&cluster, status);
+    if (status == STATUS_OK)
+        status = work_together(&cluster, &options);
+    cluster_leave(&cluster);
+    return (int)status;
+}

@@ -1,0 +1,28 @@
+/* One case: prepare, warm up, time, verify. */
+#ifndef VECSCALE_MEASURE_H
+#define VECSCALE_MEASURE_H
+
+#include "core/statistics.h"
+#include "verify.h"
+
+typedef struct {
+    Summary seconds;
+    double seconds_mpi;
+    bool verified;
+    bool in_cache;
+} Timing;
+
+typedef struct {
+    Case item;
+    int reps;
+    NumberText sum;
+    uint64_t digest;
+    Timing whole;
+    Timing *ranks; /* on rank 0 only; the caller frees it */
+} Outcome;
+
+/* Collective. A wrong answer is not a failure here: the outcome says so. */
+Status measure_case(const Session *session, const Case *item, const Vectors *vectors,
+                    const Expectation *expected, Outcome *outcome);
+
+#endif

@@ -1,0 +1,98 @@
+#include "options.h"
+
+#include "core/format.h"
+
+#include <limits.h>
+#include <string.h>
+
+static const char *format_name(int format)
+{
+    static const char *const names[FORMAT_COUNT] = {"table", "csv", "json"};
+    return format < FORMAT_COUNT ? names[format] : NULL;
+}
+
+// clang-format off
+#define AT(kind, member) OPTION_##kind, offsetof(Options, member)
+
+static const Option table[] = {
+    {"--op", "LIST", AT(NAMES, ops), .names = operation_name,
+     .help = "add (c = a + b), sum (of a), addsum (c and its sum); default all"},
+    {"--type", "LIST", AT(NAMES, types), .names = type_name,
+     .help = "i32, f32, f64 (default)"},
+    {"--backend", "LIST", AT(NAMES, backends), .names = backend_name,
+     .help = "cuda, cpu, auto (default: the GPU if there is one, and the CPU)"},
+    {"--mode", "LIST", AT(NAMES, modes), .names = gpu_mode_name,
+     .help = "GPU only; default all that fit. resident: data stays on the card\n"
+             "serial: copy, kernel, copy; streamed: chunks overlap on streams\n"
+             "mapped: the kernel works in pinned host memory"},
+    {"--sum", "LIST", AT(NAMES, sum_kinds), .names = sum_kind_name,
+     .help = "exact (default), fast"},
+    {"--size", "LIST", AT(COUNTS, sizes), .most = LARGEST_SIZE,
+     .help = "elements in all (strong scaling): 1000000, 1e9, 2^28 (default)"},
+    {"--size-per-rank", "LIST", AT(COUNTS, sizes_per_rank), .most = LARGEST_SIZE,
+     .help = "elements for each rank (weak scaling)"},
+    {"--a", "FILE", AT(TEXT, a),
+     .help = "a .npy file in place of the generated a; sets type and size"},
+    {"--b", "FILE", AT(TEXT, b),
+     .help = "the same for b; without it, --a is only summed"},
+    {"--output", "FILE", AT(TEXT, output),
+     .help = "write c as .npy, once every case is verified"},
+    {"--reps", "N", AT(COUNT, reps), .least = 1, .most = 1000000,
+     .help = "timed repetitions (default: half a second's worth, 6 to 100)"},
+    {"--seed", "N", AT(COUNT, seed), .most = LARGEST_SIZE,
+     .help = "of the generated vectors (default 1)"},
+    {"--streams", "N", AT(COUNT, streams), .least = 1, .most = 64,
+     .help = "streamed mode: streams, each with its own buffers (default 4)"},
+    {"--chunk", "BYTES", AT(BYTES, chunk_bytes), .least = 8, .most = LARGEST_SIZE,
+     .help = "streamed mode: bytes of a vector in one chunk (default 4 to 64MiB)"},
+    {"--share-gpus", "", AT(FLAG, share_gpus),
+     .help = "let several ranks use one GPU"},
+    {"--cores", "N", AT(COUNT, cores), .least = 1, .most = INT_MAX,
+     .help = "most cores for a rank (default: its share of those granted)"},
+    {"--expect-ranks", "N", AT(COUNT, expect_ranks), .least = 1, .most = INT_MAX,
+     .help = "fail unless MPI has this many ranks"},
+    {"--results", "DIR", AT(TEXT, results),
+     .help = "where the record goes (default results)"},
+    {"--format", "NAME", AT(NAME, format), .names = format_name,
+     .help = "of standard output: table (default), csv, json"},
+    {"--dry-run", "", AT(FLAG, dry_run),
+     .help = "only check the options and files; needs no GPU and no job"},
+    {"--version", "", AT(FLAG, version), .help = "print the version"},
+    {"--help", "", AT(FLAG, help), .help = "print this text"},
+    {0},
+};
+// clang-format on
+
+Status options_parse(int argc, char **argv, Options *options)
+{
+    *options = (Options){.results = "results", .seed = 1, .streams = 4};
+    char **words = argv + 1;
+    int operands;
+    TRY(arguments_parse(table, argc - 1, words, options, &operands));
+    if (options->backends.count == 0)
+        list_add(&options->backends, BACKEND_AUTO);
+    if (operands == 0)
+        return STATUS_OK;
+    if (strcmp(words[0], "topo") == 0)
+        options->command = COMMAND_TOPO;
+    else if (strcmp(words[0], "run") != 0)
+        return FAIL(STATUS_BAD_INPUT,
+                    "'%s' is not a command; use run or topo, and commas without spaces in lists",
+                    words[0]);
+    if (operands > 1)
+        return FAIL(STATUS_BAD_INPUT, "unexpected '%s'; write lists with commas and no spaces",
+                    words[1]);
+    return STATUS_OK;
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: vecscale [run] [options]   time and verify vector operations on GPUs and CPUs\n"
+          "       vecscale topo [options]    show each rank's GPU and cores\n\n"
+          "Start one rank for each GPU, as sbatch jobs/multigpu.slurm [options] does.\n"
+          "A LIST is values separated by commas; every combination is run.\n\n",
+          out);
+    arguments_print_help(out, table);
+    fputs("\nExit status: 0 fine, 1 could not run, 2 wrong usage or input, 3 a wrong answer.\n",
+          out);
+}

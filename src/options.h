@@ -1,0 +1,41 @@
+#ifndef VECSCALE_OPTIONS_H
+#define VECSCALE_OPTIONS_H
+
+#include "core/arguments.h"
+
+typedef enum { COMMAND_RUN, COMMAND_TOPO } Command;
+
+/* An empty list, a NULL path or a zero count was not given. */
+typedef struct {
+    Command command;
+    List ops;
+    List types;
+    List backends;
+    List modes;
+    List sum_kinds;
+    List sizes;
+    List sizes_per_rank;
+    const char *a;
+    const char *b;
+    const char *output;
+    const char *results;
+    uint64_t reps;
+    uint64_t seed;
+    uint64_t streams;
+    uint64_t chunk_bytes;
+    uint64_t cores;
+    uint64_t expect_ranks;
+    int format;
+    bool share_gpus;
+    bool dry_run;
+    bool help;
+    bool version;
+} Options;
+
+/* Keeps every byte count within 64 bits, and every length exact in JSON. */
+#define LARGEST_SIZE ((uint64_t)1 << 53)
+
+Status options_parse(int argc, char **argv, Options *options);
+void options_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,9 @@
+#ifndef VECSCALE_PLACEMENT_WARNINGS_H
+#define VECSCALE_PLACEMENT_WARNINGS_H
+
+#include "session.h"
+
+/* One line for each kind of bad placement, however many ranks have it. */
+void warn_of_placement(const Session *session);
+
+#endif

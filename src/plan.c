@@ -1,0 +1,168 @@
+#include "plan.h"
+
+#include "core/bits.h"
+#include "core/memory.h"
+#include "core/number.h"
+#include "core/slice.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    Plan *plan;
+    const Session *session;
+    const Request *request;
+    Capacity capacity;
+} Planner;
+
+CaseName case_name(const Case *item)
+{
+    const bool sums = operation_facts(item->op)->sums;
+    CaseName name;
+    snprintf(name.text, sizeof name.text, "%s %s n=%" PRIu64 " %s %s%s%s",
+             operation_name((int)item->op), type_name((int)item->type), item->n,
+             backend_name((int)item->backend), mode_name(item->mode), sums ? " " : "",
+             sums ? sum_kind_name((int)item->sum_kind) : "");
+    return name;
+}
+
+static uint64_t ranks_of(const Planner *planner)
+{
+    return (uint64_t)planner->session->cluster->size;
+}
+
+/* The longest vectors that `bytes` on each rank can hold for this operation. */
+static uint64_t largest_size(const Planner *planner, uint64_t bytes, Operation op, ElementType type)
+{
+    return min_u64(bytes / bytes_moved(op, type, 1), LARGEST_SIZE / ranks_of(planner)) *
+           ranks_of(planner);
+}
+
+static Operation largest_operation(const Planner *planner)
+{
+    return request_adds(planner->request) ? OP_ADD : OP_SUM;
+}
+
+static Status check_gpu_memory(const Planner *planner, const Case *item)
+{
+    if (item->mode == MODE_MAPPED)
+        return STATUS_OK;
+    const Options *options = planner->session->options;
+    uint64_t held = divide_up(item->n, ranks_of(planner));
+    if (item->mode == MODE_STREAMED) {
+        const Ring ring =
+            ring_plan(held, type_size(item->type), options->chunk_bytes, (int)options->streams);
+        held = ring.chunk_elements * (uint64_t)ring.slots;
+    }
+    const uint64_t needed = bytes_moved(item->op, item->type, held);
+    if (needed <= planner->capacity.gpu)
+        return STATUS_OK;
+    failure_set("%s needs %s of GPU memory for each rank, and %s is free", case_name(item).text,
+                format_bytes(needed).text, format_bytes(planner->capacity.gpu).text);
+    if (item->mode == MODE_STREAMED)
+        return FAIL(STATUS_CANNOT_RUN, "%s; lower --chunk or --streams", failure_text());
+    return FAIL(STATUS_CANNOT_RUN, "%s; use --mode streamed, more GPUs, or at most --size %" PRIu64,
+                failure_text(), largest_size(planner, planner->capacity.gpu, item->op, item->type));
+}
+
+static void append_case(Plan *plan, const Case *item)
+{
+    plan->cases = grow_by_one(plan->cases, plan->case_count, sizeof *item);
+    plan->cases[plan->case_count++] = *item;
+}
+
+static Status add_backends(const Planner *planner, Case item)
+{
+    const Session *session = planner->session;
+    for (int i = 0; session->uses_gpu && i < planner->request->modes.count; i++) {
+        item.backend = BACKEND_CUDA;
+        item.mode = (Mode)planner->request->modes.value[i];
+        const Status fits = check_gpu_memory(planner, &item);
+        if (fits == STATUS_OK)
+            append_case(planner->plan, &item);
+        else if (session->options->modes.count > 0 || item.mode == MODE_STREAMED)
+            return fits;
+        else
+            cluster_say(session->cluster, "left out: %s", failure_text());
+    }
+    item.backend = BACKEND_CPU;
+    item.mode = MODE_HOST;
+    if (session->uses_cpu)
+        append_case(planner->plan, &item);
+    return STATUS_OK;
+}
+
+static Status add_workload(const Planner *planner, ElementType type, uint64_t n, bool weak)
+{
+    const Request *request = planner->request;
+    const Operation largest = largest_operation(planner);
+    const uint64_t limit = largest_size(planner, planner->capacity.host, largest, type);
+    if (n > limit)
+        return FAIL(STATUS_CANNOT_RUN,
+                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s is "
+                    "free; ask for more memory or nodes, or use at most --size %" PRIu64,
+                    n, type_name((int)type),
+                    format_bytes(bytes_moved(largest, type, divide_up(n, ranks_of(planner)))).text,
+                    format_bytes(planner->capacity.host).text, limit);
+
+    Plan *plan = planner->plan;
+    const size_t first_case = plan->case_count;
+    for (int i = 0; i < request->ops.count; i++) {
+        Case item = {.type = type, .n = n, .weak = weak, .op = (Operation)request->ops.value[i]};
+        const int kinds = operation_facts(item.op)->sums ? request->sum_kinds.count : 1;
+        for (int k = 0; k < kinds; k++) {
+            item.sum_kind = (SumKind)request->sum_kinds.value[k];
+            TRY(add_backends(planner, item));
+        }
+    }
+    plan->workloads = grow_by_one(plan->workloads, plan->workload_count, sizeof(Workload));
+    plan->workloads[plan->workload_count++] =
+        (Workload){type, n, weak, first_case, plan->case_count - first_case};
+    return STATUS_OK;
+}
+
+static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size)
+{
+    uint64_t bytes = planner->capacity.host / 4 * 3; /* a workstation has other work to do */
+    if (planner->session->uses_gpu)
+        bytes = min_u64(bytes, planner->capacity.gpu);
+    uint64_t n = size;
+    while (n > 1 && n > largest_size(planner, bytes, largest_operation(planner), type))
+        n /= 2;
+    if (n < size)
+        cluster_say(planner->session->cluster,
+                    "the default size does not fit in memory; using --size %" PRIu64 " for %s", n,
+                    type_name((int)type));
+    return n;
+}
+
+Status plan_make(Plan *plan, const Session *session, const Request *request, Capacity capacity)
+{
+    *plan = (Plan){0};
+    const Planner planner = {plan, session, request, capacity};
+    if (!session->uses_gpu && session->options->modes.count > 0)
+        cluster_say(session->cluster, "--mode applies to the GPU only, and this run uses none");
+    for (int t = 0; t < request->types.count; t++) {
+        const ElementType type = (ElementType)request->types.value[t];
+        for (int i = 0; i < request->sizes.count; i++) {
+            const uint64_t size = request->sizes.value[i];
+            const uint64_t n =
+                request->size_is_default ? shrink_to_fit(&planner, type, size) : size;
+            TRY(add_workload(&planner, type, n, false));
+        }
+        for (int i = 0; i < request->sizes_per_rank.count; i++) {
+            const uint64_t each = request->sizes_per_rank.value[i];
+            if (each > LARGEST_SIZE / ranks_of(&planner))
+                return FAIL(STATUS_BAD_INPUT, "--size-per-rank makes over 2^53 elements; lower it");
+            TRY(add_workload(&planner, type, each * ranks_of(&planner), true));
+        }
+    }
+    failure_clear();
+    return STATUS_OK;
+}
+
+void plan_free(Plan *plan)
+{
+    free(plan->workloads);
+    free(plan->cases);
+}

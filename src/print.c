@@ -1,0 +1,186 @@
+#include "print.h"
+
+#include "core/format.h"
+#include "core/memory.h"
+#include "core/table.h"
+#include "rows.h"
+
+#include <string.h>
+
+// clang-format off
+#define OF_RECORD(name, member, kind) {name, FIELD_##kind, offsetof(Row, record.member)}
+
+static const Field rate_fields[] = {
+    {"gb_per_s", FIELD_REAL, offsetof(Row, gb_per_s)},
+    {"percent_of_peak", FIELD_REAL, offsetof(Row, percent_of_peak)},
+    {0},
+};
+
+static const Field rank_fields[] = {
+    OF_RECORD("host", host, TEXT),
+    OF_RECORD("gpu_uuid", gpu_uuid, TEXT),
+    OF_RECORD("elements", elements, COUNT),
+    OF_RECORD("verified", verified, FLAG),
+    OF_RECORD("seconds", seconds.median, REAL),
+    OF_RECORD("seconds_mpi", seconds_mpi, REAL),
+    {0},
+};
+// clang-format on
+
+void print_progress(const Results *results)
+{
+    Row row;
+    make_row(&row, results, results->count - 1, WHOLE_CASE);
+    cluster_say(results->session->cluster, "[%zu/%zu] %s: %s, %.1f GB/s, %s", results->count,
+                results->planned, case_name(&results->outcomes[results->count - 1].item).text,
+                format_seconds(row.record.seconds.median).text, row.gb_per_s,
+                row.record.verified ? "verified" : "WRONG");
+}
+
+static void print_json(const Results *results, FILE *out)
+{
+    Json json = {.out = out};
+    Row row;
+    json_open_object(&json, NULL);
+    json_open_array(&json, "results");
+    for (size_t i = 0; i < results->count; i++) {
+        make_row(&row, results, i, WHOLE_CASE);
+        json_open_object(&json, NULL);
+        fields_put_json(&json, record_fields, &row.record);
+        fields_put_json(&json, rate_fields, &row);
+        json_open_array(&json, "per_rank");
+        for (int rank = 0; rank < results->session->cluster->size; rank++) {
+            make_row(&row, results, i, rank);
+            json_open_object(&json, NULL);
+            json_literal(&json, "rank", row.record.rank);
+            fields_put_json(&json, rank_fields, &row);
+            fields_put_json(&json, rate_fields, &row);
+            json_close(&json);
+        }
+        json_close(&json);
+        json_close(&json);
+    }
+    json_close(&json);
+    json_string(&json, "record", results->path);
+    json_close(&json);
+}
+
+static void print_csv(const Results *results, FILE *out)
+{
+    fields_put_csv_names(out, record_fields);
+    fputc(',', out);
+    fields_put_csv_names(out, rate_fields);
+    fputc('\n', out);
+    for (size_t i = 0; i < results->count; i++) {
+        Row row;
+        make_row(&row, results, i, WHOLE_CASE);
+        fields_put_csv(out, record_fields, &row.record);
+        fputc(',', out);
+        fields_put_csv(out, rate_fields, &row);
+        fputc('\n', out);
+    }
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_heading(const Results *results, FILE *out)
+{
+    const Session *session = results->session;
+    Row row;
+    make_row(&row, results, 0, WHOLE_CASE); /* a GPU case, if there is one */
+    const RecordRow *record = &row.record;
+    fprintf(out, "%d node%s, %d rank%s, %d thread%s", (int)record->nodes, plural(record->nodes),
+            (int)record->ranks, plural(record->ranks), (int)record->threads,
+            plural(record->threads));
+    if (session->uses_gpu)
+        fprintf(out, ", %d x %s%s", session->gpus, record->gpu_model,
+                record->gpu_shared ? " (shared between ranks)" : "");
+    fputs("\n\n", out);
+}
+
+static void add_rank_range(Table *table, const Results *results, const Outcome *outcome)
+{
+    const int ranks = results->session->cluster->size;
+    const Timing *fastest = outcome->ranks;
+    const Timing *slowest = outcome->ranks;
+    for (const Timing *rank = outcome->ranks; rank < outcome->ranks + ranks; rank++) {
+        fastest = rank->seconds.median < fastest->seconds.median ? rank : fastest;
+        slowest = rank->seconds.median > slowest->seconds.median ? rank : slowest;
+    }
+    const bool reduces = ranks > 1 && operation_facts(outcome->item.op)->sums;
+    table_cell(table, ranks > 1 ? format_seconds(fastest->seconds.median).text : "");
+    table_cell(table, ranks > 1 ? format_seconds(slowest->seconds.median).text : "");
+    table_cell(table, reduces ? format_seconds(outcome->whole.seconds_mpi).text : "");
+}
+
+static void print_timings(const Results *results, FILE *out)
+{
+    static const char *const heading[] = {
+        "op",           "type",         "n",      "backend", "mode",
+        "sum",          "median",       "IQR",    "GB/s",    "of peak",
+        "fastest rank", "slowest rank", "in MPI", "check",   "note"};
+    Table table = {.layout = "llrlllrrrrrrrll"};
+    table_cells(&table, heading, LENGTH(heading));
+    for (size_t i = 0; i < results->count; i++) {
+        Row row;
+        make_row(&row, results, i, WHOLE_CASE);
+        const RecordRow *record = &row.record;
+        const Summary *seconds = &record->seconds;
+        const NumberText n = format_integer(record->n);
+        const NumberText median = format_seconds(seconds->median);
+        const char *const cells[] = {record->op,   record->type,     n.text,     record->backend,
+                                     record->mode, record->sum_kind, median.text};
+        table_cells(&table, cells, LENGTH(cells));
+        table_number(&table, 100 * (seconds->q3 - seconds->q1) / seconds->median, 1, "%");
+        table_number(&table, row.gb_per_s, 1, "");
+        table_number(&table, row.percent_of_peak, 1, "%");
+        add_rank_range(&table, results, &results->outcomes[i]);
+        table_cell(&table, record->verified ? "ok" : "WRONG");
+        table_cell(&table, record->in_cache ? "in cache" : "");
+    }
+    table_print(&table, out);
+}
+
+static bool same_answer(const Outcome *x, const Outcome *y)
+{
+    return x->item.op == y->item.op && x->item.type == y->item.type && x->item.n == y->item.n &&
+           x->item.sum_kind == y->item.sum_kind && x->digest == y->digest &&
+           x->whole.verified == y->whole.verified && strcmp(x->sum.text, y->sum.text) == 0;
+}
+
+static void print_answers(const Results *results, FILE *out)
+{
+    static const char *const heading[] = {"op", "type", "n", "kind", "sum", "digest", "check"};
+    Table table = {.layout = "llrlrll"};
+    table_cells(&table, heading, LENGTH(heading));
+    for (size_t i = 0; i < results->count; i++) {
+        if (i > 0 && same_answer(&results->outcomes[i - 1], &results->outcomes[i]))
+            continue;
+        Row row;
+        make_row(&row, results, i, WHOLE_CASE);
+        const RecordRow *record = &row.record;
+        const NumberText n = format_integer(record->n);
+        const char *const cells[] = {record->op,       record->type, n.text,
+                                     record->sum_kind, record->sum,  record->digest};
+        table_cells(&table, cells, LENGTH(cells));
+        table_cell(&table, record->verified ? "" : "WRONG");
+    }
+    table_print(&table, out);
+}
+
+void print_results(const Results *results, FILE *out)
+{
+    if (results->session->options->format == FORMAT_JSON) {
+        print_json(results, out);
+    } else if (results->session->options->format == FORMAT_CSV) {
+        print_csv(results, out);
+    } else {
+        print_heading(results, out);
+        print_timings(results, out);
+        fputc('\n', out);
+        print_answers(results, out);
+    }
+}

@@ -1,0 +1,149 @@
+#include "rows.h"
+
+#include "core/version.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void describe_run(RecordRow *row, const Results *results)
+{
+    const Session *session = results->session;
+    row->format = RECORD_FORMAT;
+    row->run = results->run;
+    row->cases = (int64_t)results->planned;
+    row->ranks = session->cluster->size;
+    row->nodes = session->cluster->nodes;
+    row->seed = session->options->a ? NO_COUNT : (int64_t)session->options->seed;
+    row->input_a = results->input_a;
+    row->input_b = results->input_b;
+    row->date = results->date;
+    row->job_id = getenv("SLURM_JOB_ID");
+    row->version = VECSCALE_VERSION;
+    row->commit = vecscale_commit;
+    row->compiler = __VERSION__;
+    row->mpi_version = results->mpi_version;
+}
+
+static void describe_case(RecordRow *row, const Options *options, const Case *item, Slice slice)
+{
+    row->op = operation_name((int)item->op);
+    row->type = type_name((int)item->type);
+    row->backend = backend_name((int)item->backend);
+    row->mode = mode_name(item->mode);
+    row->sum_kind = operation_facts(item->op)->sums ? sum_kind_name((int)item->sum_kind) : "";
+    row->scaling = item->weak ? "weak" : "strong";
+    row->n = (int64_t)item->n;
+    row->offset = (int64_t)slice.offset;
+    row->elements = (int64_t)slice.count;
+    if (item->mode == MODE_STREAMED) {
+        const size_t size = type_size(item->type);
+        const Ring ring = ring_plan(slice.count, size, options->chunk_bytes, (int)options->streams);
+        row->streams = (int64_t)options->streams;
+        row->chunk_bytes = (int64_t)(ring.chunk_elements * size);
+        row->chunk_bytes_asked = options->chunk_bytes ? (int64_t)options->chunk_bytes : NO_COUNT;
+    }
+}
+
+static void describe_hardware(RecordRow *row, const RankFacts *facts, bool on_gpu)
+{
+    row->cpu_model = facts->cpu_model;
+    row->threads = facts->binding.threads;
+    row->binding = binder_name(facts->binding.binder);
+    if (!on_gpu) {
+        row->simd = facts->simd;
+        return;
+    }
+    row->gpus = 1;
+    row->gpu_shared = facts->gpu_users > 1;
+    row->gpu_model = facts->gpu.model;
+    row->gpu_memory_khz = facts->gpu.memory_khz;
+    row->gpu_bus_bits = facts->gpu.bus_bits;
+    row->cuda_runtime = facts->gpu.runtime_version;
+    row->cuda_driver = facts->gpu.driver_version;
+}
+
+static void note_difference(const char **common, const char *other)
+{
+    if (strcmp(*common, other) != 0)
+        *common = "mixed";
+}
+
+/* Starting from rank 0's hardware, keeps what holds for all the ranks. */
+static void merge_hardware(RecordRow *row, const Session *session, bool on_gpu)
+{
+    for (int rank = 1; rank < session->cluster->size; rank++) {
+        RecordRow other = *row;
+        describe_hardware(&other, &session->ranks[rank], on_gpu);
+        row->threads += other.threads;
+        row->gpu_shared |= other.gpu_shared;
+        note_difference(&row->cpu_model, other.cpu_model);
+        note_difference(&row->binding, other.binding);
+        note_difference(&row->simd, other.simd);
+        note_difference(&row->gpu_model, other.gpu_model);
+        note_difference(&row->cuda_driver, other.cuda_driver);
+        if (row->gpu_memory_khz != other.gpu_memory_khz || row->gpu_bus_bits != other.gpu_bus_bits)
+            row->gpu_memory_khz = row->gpu_bus_bits = NO_COUNT;
+    }
+    if (on_gpu)
+        row->gpus = session->gpus;
+}
+
+static void describe_whole(Row *row, const Session *session, const Outcome *outcome)
+{
+    RecordRow *record = &row->record;
+    const Slice first = slice_of_rank(outcome->item.n, session->cluster->size, 0);
+    const bool on_gpu = outcome->item.backend == BACKEND_CUDA;
+    describe_case(record, session->options, &outcome->item, first);
+    describe_hardware(record, session->ranks, on_gpu);
+    merge_hardware(record, session, on_gpu);
+    record->rank = RANK_ALL;
+    record->elements = record->n;
+    record->sum = outcome->sum.text;
+    if (operation_facts(outcome->item.op)->adds) {
+        /* The prefix keeps spreadsheets and pandas from taking it for a number. */
+        snprintf(row->digest.text, sizeof row->digest.text, "0x%016" PRIx64, outcome->digest);
+        record->digest = row->digest.text;
+    }
+}
+
+static void describe_rank(Row *row, const Session *session, const Case *item, int rank)
+{
+    RecordRow *record = &row->record;
+    const RankFacts *facts = &session->ranks[rank];
+    const bool on_gpu = item->backend == BACKEND_CUDA;
+    describe_case(record, session->options, item,
+                  slice_of_rank(item->n, session->cluster->size, rank));
+    describe_hardware(record, facts, on_gpu);
+    row->rank = format_integer(rank);
+    row->cores = cpuset_format(&facts->binding.placement.cpus);
+    row->numa = cpuset_format(&facts->binding.numa);
+    record->rank = row->rank.text;
+    record->host = facts->host;
+    record->cores = row->cores.text;
+    record->numa = row->numa.text;
+    record->gpu_uuid = on_gpu ? facts->gpu.uuid : "";
+    record->gpu_pci = on_gpu ? facts->gpu.pci : "";
+}
+
+void make_row(Row *row, const Results *results, size_t index, int rank)
+{
+    RecordRow *record = &row->record;
+    const Outcome *outcome = &results->outcomes[index];
+    fields_clear(record_fields, record);
+    describe_run(record, results);
+    if (rank == WHOLE_CASE)
+        describe_whole(row, results->session, outcome);
+    else
+        describe_rank(row, results->session, &outcome->item, rank);
+
+    const Timing *timing = rank == WHOLE_CASE ? &outcome->whole : &outcome->ranks[rank];
+    record->case_number = (int64_t)index + 1;
+    record->reps = outcome->reps;
+    record->seconds = timing->seconds;
+    record->seconds_mpi = timing->seconds_mpi;
+    record->verified = timing->verified;
+    record->in_cache = timing->in_cache;
+    row->gb_per_s = record_gb_per_s(record);
+    row->percent_of_peak = record_percent_of_peak(record);
+}

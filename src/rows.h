@@ -1,0 +1,23 @@
+/* Turns an outcome into rows of the record. */
+#ifndef VECSCALE_ROWS_H
+#define VECSCALE_ROWS_H
+
+#include "results.h"
+
+enum { WHOLE_CASE = -1 };
+
+/* Not to be copied: the record points into the texts beside it. */
+typedef struct {
+    RecordRow record;
+    double gb_per_s;
+    double percent_of_peak;
+    NumberText rank;
+    NumberText digest;
+    CpuSetText cores;
+    CpuSetText numa;
+} Row;
+
+/* The row of case `index` for one rank, or for WHOLE_CASE. */
+void make_row(Row *row, const Results *results, size_t index, int rank);
+
+#endif

@@ -1,0 +1,136 @@
+#include "run.h"
+
+#include "cluster/npy_io.h"
+#include "print.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Session *session;
+    const Request *request;
+    Plan plan;
+    Results results; /* on rank 0 only */
+    size_t wrong_cases;
+    size_t cached_cases;
+} Run;
+
+static Status fill_vectors(const Run *run, const Workload *workload, Vectors *vectors)
+{
+    const Cluster *cluster = run->session->cluster;
+    const Options *options = run->session->options;
+    const Slice slice = slice_of_rank(workload->n, cluster->size, cluster->rank);
+    TRY(vectors_allocate(vectors, workload->type, slice, request_adds(run->request)));
+    if (!options->a)
+        vectors_generate(vectors, options->seed);
+    else
+        TRY(npy_read_slice(options->a, &run->request->a, slice, vectors->a));
+    if (options->b)
+        TRY(npy_read_slice(options->b, &run->request->b, slice, vectors->b));
+
+    for (size_t i = 0; i < workload->case_count; i++) {
+        const Case *item = &run->plan.cases[workload->first_case + i];
+        if (item->backend == BACKEND_CUDA && item->mode != MODE_RESIDENT)
+            return vectors_pin(vectors);
+    }
+    return STATUS_OK;
+}
+
+static Status keep_outcome(Run *run, const Outcome *outcome)
+{
+    run->wrong_cases += !outcome->whole.verified;
+    run->cached_cases += outcome->whole.in_cache;
+    if (run->session->cluster->rank != 0)
+        return STATUS_OK;
+    const Status status = results_add(&run->results, outcome);
+    print_progress(&run->results);
+    return status;
+}
+
+/* Collective. c still holds what the last case that adds has computed and verified. */
+static Status write_output(const Run *run, const Workload *workload, const Vectors *vectors)
+{
+    const Cluster *cluster = run->session->cluster;
+    const Options *options = run->session->options;
+    const NpyHeader flat = {.type = workload->type, .dimensions = 1, .shape = {workload->n}};
+    TRY(npy_write_slices(cluster, options->output, options->a ? &run->request->a : &flat,
+                         vectors->slice, vectors->c));
+    cluster_say(cluster, "output: %s", options->output);
+    return STATUS_OK;
+}
+
+/* Collective. */
+static Status run_workload(Run *run, const Workload *workload, Vectors *vectors)
+{
+    const Cluster *cluster = run->session->cluster;
+    const Case *cases = &run->plan.cases[workload->first_case];
+    TOGETHER(cluster, fill_vectors(run, workload, vectors));
+
+    /* Before any kernel has had the chance to damage the inputs. */
+    Expectation expected[OP_COUNT] = {0};
+    for (Operation op = 0; op < OP_COUNT; op++)
+        if (operation_facts(op)->sums && list_has(&run->request->ops, op))
+            expected[op] = expect_sums(vectors, operation_facts(op)->adds);
+
+    for (const Case *item = cases; item < cases + workload->case_count; item++) {
+        Outcome outcome;
+        const Status status =
+            measure_case(run->session, item, vectors, &expected[item->op], &outcome);
+        if (status != STATUS_OK) {
+            free(outcome.ranks);
+            return status;
+        }
+        TOGETHER(cluster, keep_outcome(run, &outcome));
+    }
+    if (run->session->options->output && run->wrong_cases == 0)
+        TRY(write_output(run, workload, vectors));
+    return STATUS_OK;
+}
+
+/* Collective. */
+static Status run_plan(Run *run)
+{
+    const Session *session = run->session;
+    const Cluster *cluster = session->cluster;
+    Capacity capacity;
+    TRY(capacity_measure(session, &capacity));
+    TOGETHER(cluster, plan_make(&run->plan, session, run->request, capacity));
+    TOGETHER(cluster, cluster->rank == 0
+                          ? results_open(&run->results, session, run->plan.case_count)
+                          : STATUS_OK);
+    if (session->options->output)
+        TRY(npy_check_writable(cluster, session->options->output));
+
+    for (size_t i = 0; i < run->plan.workload_count; i++) {
+        Vectors vectors = {0};
+        const Status status = run_workload(run, &run->plan.workloads[i], &vectors);
+        const Status freed = vectors_free(&vectors);
+        TRY(status);
+        TOGETHER(cluster, freed);
+    }
+    return STATUS_OK;
+}
+
+Status run(const Session *session, const Request *request)
+{
+    const Cluster *cluster = session->cluster;
+    Run state = {.session = session, .request = request};
+    Status status = run_plan(&state);
+    failure_clear(); /* what failed has been reported; failing to clean up after it is no news */
+    if (state.cached_cases > 0)
+        cluster_say(cluster,
+                    "warning: in %zu of %zu cases the data fits in a cache, so their figures are "
+                    "not memory bandwidth; use a larger --size",
+                    state.cached_cases, state.results.count);
+    if (state.results.count > 0) {
+        if (state.results.saved > 0)
+            cluster_say(cluster, "record: %s", state.results.path);
+        print_results(&state.results, stdout);
+    }
+    if (state.wrong_cases > 0)
+        status = FAIL(STATUS_WRONG_ANSWER, "wrong answers in %zu of %zu cases%s", state.wrong_cases,
+                      state.plan.case_count,
+                      session->options->output ? "; --output was not written" : "");
+    results_close(&state.results);
+    plan_free(&state.plan);
+    return cluster_agree(cluster, status);
+}

@@ -1,0 +1,129 @@
+#include "session.h"
+
+#include "core/memory.h"
+#include "core/number.h"
+#include "cpu/kernels.h"
+#include "placement_warnings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Collective. `auto` uses GPUs only if every rank has one. */
+static Status choose_backends(Session *session, GpuFacts *gpus, int *gpu_count)
+{
+    const Cluster *cluster = session->cluster;
+    const List *asked = &session->options->backends;
+    const bool automatic = list_has(asked, BACKEND_AUTO);
+    session->uses_cpu = automatic || list_has(asked, BACKEND_CPU);
+    session->uses_gpu = automatic || list_has(asked, BACKEND_CUDA);
+    *gpu_count = 0;
+    if (!session->uses_gpu)
+        return STATUS_OK;
+
+    const Status found = gpu_list(gpus, gpu_count);
+    if (list_has(asked, BACKEND_CUDA))
+        return cluster_agree(
+            cluster, found == STATUS_OK
+                         ? found
+                         : FAIL(found, "no usable GPU: %s, or use --backend cpu", failure_text()));
+
+    const int first_without =
+        (int)cluster_least((uint64_t)(*gpu_count ? cluster->size : cluster->rank));
+    if (first_without == cluster->size) {
+        cluster_say(cluster, "backend auto chose cuda and cpu");
+        return STATUS_OK;
+    }
+    if (cluster->rank == first_without)
+        fprintf(stderr, "vecscale: backend auto chose cpu only: rank %d on %s has no GPU: %s\n",
+                cluster->rank, cluster->host, failure_text());
+    failure_clear();
+    session->uses_gpu = false;
+    *gpu_count = 0;
+    return STATUS_OK;
+}
+
+static int core_limit(const Options *options)
+{
+    const char *granted = getenv("SLURM_CPUS_PER_TASK");
+    uint64_t limit = options->cores;
+    if (limit == 0 && granted)
+        parse_count(granted, &limit);
+    return limit < MOST_CPUS ? (int)limit : 0;
+}
+
+static void read_cpu_model(char *model, size_t capacity)
+{
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (!file)
+        return;
+    char line[256];
+    while (!*model && fgets(line, sizeof line, file)) {
+        const char *value = strstr(line, ": ");
+        if (value && strncmp(line, "model name", strlen("model name")) == 0)
+            snprintf(model, capacity, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
+    }
+    fclose(file);
+}
+
+/* Compares UUIDs across nodes too: virtual nodes and containers can share a card. */
+static void count_gpu_users(Session *session, RankFacts *mine)
+{
+    const Cluster *cluster = session->cluster;
+    char(*uuids)[UUID_LENGTH] = cluster_exchange(MPI_COMM_WORLD, mine->gpu.uuid, UUID_LENGTH);
+    uint64_t first_user = 0;
+    for (int rank = 0; rank < cluster->size; rank++)
+        if (strcmp(uuids[rank], mine->gpu.uuid) == 0 && mine->gpu_users++ == 0)
+            first_user = rank == cluster->rank;
+    free(uuids);
+    cluster_add_words(&first_user, 1);
+    session->gpus = (int)first_user;
+}
+
+static Status refuse_sharing(const Session *session)
+{
+    const RankFacts *first = session->ranks;
+    while (first->gpu_users == 1)
+        first++;
+    const RankFacts *second = first + 1;
+    while (strcmp(second->gpu.uuid, first->gpu.uuid) != 0)
+        second++;
+    return FAIL(STATUS_CANNOT_RUN,
+                "rank %td on %s and rank %td on %s would share %s (%d ranks, %d GPU%s); start one "
+                "rank for each GPU, give each its own with srun --gpus-per-task=1, or pass "
+                "--share-gpus",
+                first - session->ranks, first->host, second - session->ranks, second->host,
+                first->gpu.uuid, session->cluster->size, session->gpus,
+                session->gpus == 1 ? "" : "s");
+}
+
+Status session_open(Session *session, const Cluster *cluster, const Options *options)
+{
+    *session = (Session){.cluster = cluster, .options = options};
+    GpuFacts gpus[MOST_GPUS] = {0};
+    int gpu_count;
+    TRY(choose_backends(session, gpus, &gpu_count));
+
+    RankFacts mine = {0};
+    const bool runs = options->command == COMMAND_RUN;
+    TRY(bind_rank(cluster, gpus, gpu_count, core_limit(options), runs && session->uses_gpu,
+                  &mine.binding));
+    memcpy(mine.host, cluster->host, sizeof mine.host);
+    snprintf(mine.simd, sizeof mine.simd, "%s", cpu_variants()->name);
+    read_cpu_model(mine.cpu_model, sizeof mine.cpu_model);
+    if (session->uses_gpu) {
+        mine.gpu = gpus[mine.binding.placement.gpu];
+        count_gpu_users(session, &mine);
+    }
+    session->ranks = cluster_exchange(MPI_COMM_WORLD, &mine, sizeof mine);
+    session->me = &session->ranks[cluster->rank];
+
+    if (runs && session->uses_gpu && session->gpus < cluster->size && !options->share_gpus)
+        return cluster_agree(cluster, refuse_sharing(session));
+    warn_of_placement(session);
+    return STATUS_OK;
+}
+
+void session_close(Session *session)
+{
+    free(session->ranks);
+}

@@ -1,0 +1,88 @@
+#include "vectors.h"
+
+#include "core/bits.h"
+#include "core/number.h"
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+/* At least one byte, so that an empty slice needs no special case elsewhere. */
+static size_t mapped_bytes(const Vectors *vectors)
+{
+    return max_u64(1, vectors->slice.count * type_size(vectors->type));
+}
+
+static void poison(const Vectors *vectors, void *vector)
+{
+    const size_t size = type_size(vectors->type);
+#pragma omp parallel
+    {
+        const Slice part = my_thread_slice(vectors->slice.count);
+        memset((char *)vector + part.offset * size, POISON_BYTE, part.count * size);
+    }
+}
+
+static Status allocate(const Vectors *vectors, void **vector)
+{
+    const size_t bytes = mapped_bytes(vectors);
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return FAIL(STATUS_CANNOT_RUN,
+                    "cannot allocate a vector of %s: %s; use a smaller --size, or more nodes",
+                    format_bytes(bytes).text, strerror(errno));
+    madvise(memory, bytes, MADV_HUGEPAGE); /* only a hint: fewer TLB misses, faster pinning */
+    *vector = memory;
+    poison(vectors, memory);
+    return STATUS_OK;
+}
+
+Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool adds)
+{
+    *vectors = (Vectors){.type = type, .slice = slice};
+    TRY(allocate(vectors, &vectors->a));
+    if (!adds)
+        return STATUS_OK;
+    TRY(allocate(vectors, &vectors->b));
+    return allocate(vectors, &vectors->c);
+}
+
+Status vectors_pin(Vectors *vectors)
+{
+    void *const all[] = {vectors->a, vectors->b, vectors->c, NULL};
+    for (; all[vectors->pinned]; vectors->pinned++)
+        TRY(gpu_pin(all[vectors->pinned], mapped_bytes(vectors)));
+    return STATUS_OK;
+}
+
+Status vectors_free(Vectors *vectors)
+{
+    void *const all[] = {vectors->a, vectors->b, vectors->c, NULL};
+    Status status = STATUS_OK;
+    for (int i = 0; all[i]; i++) {
+        if (i < vectors->pinned && status == STATUS_OK)
+            status = gpu_unpin(all[i]);
+        munmap(all[i], mapped_bytes(vectors));
+    }
+    *vectors = (Vectors){0};
+    return status;
+}
+
+void vectors_generate(const Vectors *vectors, uint64_t seed)
+{
+#pragma omp parallel
+    {
+        const Slice part = my_thread_slice(vectors->slice.count);
+        const Slice global = {vectors->slice.offset + part.offset, part.count};
+        const size_t start = part.offset * type_size(vectors->type);
+        generate((char *)vectors->a + start, vectors->type, seed, VECTOR_A, global);
+        if (vectors->b)
+            generate((char *)vectors->b + start, vectors->type, seed, VECTOR_B, global);
+    }
+}
+
+void vectors_poison_output(const Vectors *vectors)
+{
+    poison(vectors, vectors->c);
+}

@@ -1,0 +1,25 @@
+/* This rank's slice of a, b and c in host memory, which both back ends use. */
+#ifndef VECSCALE_VECTORS_H
+#define VECSCALE_VECTORS_H
+
+#include "core/generator.h"
+#include "core/status.h"
+
+typedef struct {
+    ElementType type;
+    Slice slice;
+    void *a;
+    void *b; /* b and c are NULL if nothing adds */
+    void *c;
+    int pinned; /* how many of a, b and c, in that order */
+} Vectors;
+
+/* Each thread touches its own part first. The vectors must be freed even if this fails. */
+Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool adds);
+Status vectors_pin(Vectors *vectors);
+Status vectors_free(Vectors *vectors);
+
+void vectors_generate(const Vectors *vectors, uint64_t seed);
+void vectors_poison_output(const Vectors *vectors);
+
+#endif

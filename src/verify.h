@@ -1,0 +1,38 @@
+/* Holds results against the reference, across threads and ranks. */
+#ifndef VECSCALE_VERIFY_H
+#define VECSCALE_VERIFY_H
+
+#include "core/accumulator.h"
+#include "core/number.h"
+#include "core/reference.h"
+#include "plan.h"
+#include "vectors.h"
+
+/* A rank's own part is checked too: it names the culprit, and the total's rounding can hide it. */
+typedef struct {
+    ExpectedSum mine;
+    ExpectedSum total;
+} Expectation;
+
+/* Collective. Of a + b if `added`, else of a. */
+Expectation expect_sums(const Vectors *vectors, bool added);
+
+/* One rank's findings on a case. Starts as all zero. */
+typedef struct {
+    bool mine_wrong;
+    bool total_wrong;
+    char reason[256]; /* for the first thing that was wrong */
+    NumberText sum;
+    uint64_t digest;
+} Verdict;
+
+void verify_sums(Verdict *verdict, const Case *item, const Expectation *expected,
+                 const Accumulator *mine, const Accumulator *total);
+
+/* Collective. */
+void verify_elements(Verdict *verdict, const Vectors *vectors);
+
+/* Collective. Whether the case is right on every rank; if not, says what is wrong and where. */
+bool verdict_agree(const Verdict *verdict, const Cluster *cluster, const Case *item);
+
+#endif
