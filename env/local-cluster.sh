@@ -1,0 +1,162 @@
+#!/usr/bin/env bash
+# A real four-node SLURM on this host, for the length of one command.
+#
+# SLURM runs without authentication, so it gets a network of its own. Its files are on a private
+# tmpfs and its processes in a private PID namespace: however this script ends, nothing stays.
+set -euo pipefail
+
+readonly NODES=(n1 n2 n3 n4)
+readonly CPUS_PER_NODE=16
+readonly STAND_IN_GPUS=(/dev/null /dev/zero /dev/full /dev/random) # any character devices do
+readonly STATE=/var/spool
+readonly FIRST_NODE_PORT=17001
+readonly NAMESPACES=(--net --uts --ipc --mount --pid)
+PATH=$PATH:/usr/sbin:/sbin
+
+usage() {
+    cat <<EOF
+Usage: env/local-cluster.sh [COMMAND [ARGUMENT...]]
+       env/local-cluster.sh --check
+
+Starts SLURM with ${#NODES[@]} nodes of $CPUS_PER_NODE CPUs and ${#STAND_IN_GPUS[@]} GPUs, runs COMMAND or a shell, and removes it all.
+Jobs share this host's GPU if it has one, and otherwise use the CPU back end. Needs root.
+Jobs end with COMMAND, so use sbatch --wait. --check only says whether the cluster can start.
+
+Example: env/local-cluster.sh sbatch --wait -N 2 jobs/multigpu.slurm --size 1e7
+EOF
+}
+
+die() {
+    echo "local-cluster: error: $*" >&2
+    exit 1
+}
+
+check_host() {
+    local tool
+    ((EUID == 0)) || die "it needs root to create namespaces; run it with sudo"
+    for tool in slurmctld slurmd sbatch ip unshare setpriv; do
+        command -v "$tool" >/dev/null ||
+            die "$tool is missing; install slurmctld, slurmd, slurm-client, iproute2 and util-linux"
+    done
+    unshare "${NAMESPACES[@]}" --fork --mount-proc true 2>/dev/null ||
+        die "this host does not allow namespaces; in a container, it must be a privileged one"
+}
+
+write_configuration() {
+    local index
+    cat >"$SLURM_CONF" <<EOF
+ClusterName=local
+SlurmctldHost=localhost(127.0.0.1)
+SlurmUser=root
+AuthType=auth/none
+CredType=cred/none
+MailProg=/bin/true
+StateSaveLocation=$STATE/controller
+SlurmctldPidFile=$STATE/controller.pid
+SlurmdSpoolDir=$STATE/%n/spool
+SlurmdPidFile=$STATE/%n/pid
+TmpFS=$STATE/%n/tmp
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SlurmdParameters=config_overrides
+ReturnToService=2
+KillWait=5
+GresTypes=gpu
+PartitionName=local Nodes=ALL Default=YES State=UP
+EOF
+    for index in "${!NODES[@]}"; do
+        mkdir -p "$STATE/${NODES[index]}"/{spool,tmp}
+        echo "NodeName=${NODES[index]} NodeAddr=127.0.0.1 Port=$((FIRST_NODE_PORT + index))" \
+            "CPUs=$CPUS_PER_NODE RealMemory=1000000 Gres=gpu:${#STAND_IN_GPUS[@]}"
+    done >>"$SLURM_CONF"
+    # The stand-ins' numbers must not reach CUDA_VISIBLE_DEVICES: they would hide the real GPU.
+    printf 'Name=gpu File=%s Flags=no_gpu_env\n' "${STAND_IN_GPUS[@]}" >"$STATE/gres.conf"
+    # Left to detect cgroup v2, slurmd dies where there is no D-Bus.
+    echo CgroupPlugin=cgroup/v1 >"$STATE/cgroup.conf"
+    mkdir "$STATE/controller"
+}
+
+# A node's own part of the host's CPUs, or all of them if there are too few to divide.
+cpus_of_node() {
+    local ranges range allowed=() each IFS=,
+    read -ra ranges <<<"$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)"
+    for range in "${ranges[@]}"; do
+        mapfile -t -O "${#allowed[@]}" allowed <<<"$(seq "${range%-*}" "${range#*-}")"
+    done
+    each=$((${#allowed[@]} / ${#NODES[@]}))
+    if ((each > 0)); then allowed=("${allowed[@]:$1*each:each}"); fi
+    echo "${allowed[*]}"
+}
+
+start_daemons() {
+    local index node attempt
+    setsid --fork slurmctld -D </dev/null >"$STATE/controller.log" 2>&1
+    for index in "${!NODES[@]}"; do
+        node=${NODES[index]}
+        # A host name of its own makes MPI treat it as a separate node.
+        # shellcheck disable=SC2016 # $0 is the inner shell's
+        setsid --fork taskset -c "$(cpus_of_node "$index")" unshare --uts \
+            sh -c 'hostname "$0" && exec slurmd -D -N "$0"' "$node" </dev/null >"$STATE/$node.log" 2>&1
+    done
+    for ((attempt = 0; attempt < 150; attempt++)); do
+        sleep 0.2
+        if [[ $(sinfo -h -t idle -r -o %D 2>/dev/null) == "${#NODES[@]}" ]]; then return; fi
+    done
+    tail -n 10 "$STATE"/*.log >&2
+    die "the nodes did not come up; the daemons' last words are above"
+}
+
+set_job_environment() {
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_orte_tmpdir_base=$STATE
+    export OMPI_MCA_btl_vader_backing_directory=$STATE
+    export OMPI_MCA_mpi_yield_when_idle=1 # there may be more ranks than real cores
+    if [[ $(nvidia-smi -L 2>/dev/null) == GPU* ]]; then
+        export VECSCALE_SHARE_GPUS=${VECSCALE_SHARE_GPUS:-1}
+        echo "local-cluster: ${#NODES[@]} nodes share this host's GPU" >&2
+    else
+        export VECSCALE_BACKEND=${VECSCALE_BACKEND:-cpu}
+        echo "local-cluster: ${#NODES[@]} nodes; no GPU here, so jobs use the CPU back end" >&2
+    fi
+}
+
+run_inside() {
+    # The first child is the PID namespace's init. It adopts orphans, and takes all with it.
+    setpriv --pdeathsig KILL bash -c 'while :; do sleep 1000; done' </dev/null >/dev/null 2>&1 &
+    init=$!
+    trap '{ kill -KILL "$init" && wait "$init"; } 2>/dev/null || true' EXIT
+    # Never mount over the host's folders or serve on its network, whoever passed --inside.
+    [[ $(sh -c 'echo $PPID') == 0 && $(ip -o link show up) == "" ]] ||
+        die "--inside is for this script's own use"
+    mount -t proc proc /proc
+    mount -t tmpfs tmpfs "$STATE"
+    hostname localhost
+    ip link set lo up
+    ip address add 127.0.0.2/8 dev lo # with one address alone, SLURM's look-ups fail
+
+    unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!SALLOC_@}"
+    export SLURM_CONF=$STATE/slurm.conf
+    write_configuration
+    start_daemons
+    set_job_environment
+    (($#)) || set -- "${SHELL:-bash}"
+    "$@"
+}
+
+case ${1:-} in
+-h | --help) usage ;;
+--check) check_host ;;
+--inside) run_inside "${@:2}" ;;
+-*)
+    echo "local-cluster: error: unknown option '$1'; see --help" >&2
+    exit 2
+    ;;
+*)
+    check_host
+    exec unshare "${NAMESPACES[@]}" bash "$0" --inside "$@"
+    ;;
+esac
