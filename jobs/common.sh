@@ -58,6 +58,10 @@ expand_counts() {
 # Steps inherit these as requests, and they would contradict the ones we make. Recent srun aborts
 # if one of the CPU variables changes without the other, so they go together.
 forget_task_requests() {
+    if [[ -n ${SLURM_GPUS:-} ]]; then
+        # After --gpus=N a step must span the whole job, but mpirun's leaves out the first node.
+        export OMPI_MCA_ras_base_launch_orted_on_hn=1 PRTE_MCA_ras_base_launch_orted_on_hn=1
+    fi
     unset SLURM_NTASKS SLURM_NPROCS SLURM_NTASKS_PER_NODE SLURM_NTASKS_PER_SOCKET \
         SLURM_NTASKS_PER_GPU SLURM_CPUS_PER_GPU SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK \
         SRUN_CPUS_PER_TASK SLURM_GPUS SLURM_GPUS_PER_NODE SLURM_GPUS_PER_TASK

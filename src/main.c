@@ -49,6 +49,9 @@ static Status work_together(const Cluster *cluster, const Options *options)
 
 int main(int argc, char **argv)
 {
+    /* Launchers give us a terminal; line by line, messages would land inside the table. */
+    static char output_buffer[1 << 16];
+    setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
     Options options;
     Status status = options_parse(argc, argv, &options);
     /* Under a launcher even a usage error goes through MPI, so that it is printed once. */

@@ -1,11 +1,11 @@
 #include "measure.h"
 
+#include "core/clock.h"
 #include "core/memory.h"
 #include "cpu/cpu.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { MOST_WARM_UPS = 3, MOST_DEFAULT_REPS = 100 };
 
@@ -27,18 +27,6 @@ typedef struct {
     double mpi;
     double whole;
 } Lap;
-
-static int64_t nanoseconds_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
-static double seconds_between(int64_t start, int64_t end)
-{
-    return (double)(end - start) / 1e9;
-}
 
 /* Collective. A rank whose back end failed still joins the reduction, or the others would hang. */
 static Status run_once(Trial *trial, Lap *lap)

@@ -21,7 +21,7 @@ static int move_pieces(MPI_File file, bool writing, uint64_t start, char *bytes,
 {
     for (uint64_t done = 0; done < count; done += PIECE_BYTES) {
         const int piece = (int)min_u64(PIECE_BYTES, count - done);
-        const MPI_Offset at = (MPI_Offset)(start + done);
+        const MPI_Offset at = (MPI_Offset)start + (MPI_Offset)done;
         MPI_Status outcome;
         int moved = 0;
         const int error = writing

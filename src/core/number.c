@@ -39,47 +39,57 @@ static bool read_exponent(const char **text, int *exponent)
     return true;
 }
 
-/* Reads a number's digits and exponent, multiplies by `unit`, and insists on a whole result. */
+/* digits * base^exponent */
+typedef struct {
+    uint64_t digits;
+    uint64_t base;
+    int exponent;
+} Scientific;
+
+static bool read_scientific(const char **text, bool has_unit, Scientific *number)
+{
+    *number = (Scientific){.base = 10};
+    if (!read_digits(text, &number->digits))
+        return false;
+    if (**text == '^') {
+        ++*text;
+        *number = (Scientific){.digits = 1, .base = number->digits};
+        return number->base > 0 && read_exponent(text, &number->exponent);
+    }
+    int decimals = 0;
+    if (**text == '.') {
+        ++*text;
+        decimals = read_digits(text, &number->digits);
+        if (!decimals)
+            return false;
+    }
+    if (**text == 'e' || **text == 'E') {
+        *text += (*text)[1] == '+' ? 2 : 1;
+        if (!read_exponent(text, &number->exponent))
+            return false;
+    } else if (decimals && !has_unit) {
+        return false; /* "1.000" is a thousand in much of Europe */
+    }
+    number->exponent -= decimals;
+    return true;
+}
+
+/* Multiplies the number by `unit`, and insists on a whole result. */
 static bool parse_scaled(const char *text, const char *end, uint64_t unit, uint64_t *result)
 {
-    uint64_t value = 0;
-    uint64_t base = 10;
-    int decimals = 0;
-    int exponent = 0;
-    if (!read_digits(&text, &value))
+    Scientific number;
+    if (!read_scientific(&text, unit > 1, &number) || text != end ||
+        !scale(&number.digits, unit, 0))
         return false;
-    if (*text == '^') {
-        text++;
-        base = value;
-        value = 1;
-        if (base == 0 || !read_exponent(&text, &exponent))
+    for (; number.exponent > 0; number.exponent--)
+        if (!scale(&number.digits, number.base, 0))
             return false;
-    } else {
-        if (*text == '.') {
-            text++;
-            decimals = read_digits(&text, &value);
-            if (!decimals)
-                return false;
-        }
-        if (*text == 'e' || *text == 'E') {
-            text += text[1] == '+' ? 2 : 1;
-            if (!read_exponent(&text, &exponent))
-                return false;
-        } else if (decimals && unit == 1) {
-            return false; /* "1.000" is a thousand in much of Europe */
-        }
+    for (; number.exponent < 0; number.exponent++) {
+        if (number.digits % number.base)
+            return false;
+        number.digits /= number.base;
     }
-    if (text != end || !scale(&value, unit, 0))
-        return false;
-    for (; exponent > decimals; exponent--)
-        if (!scale(&value, base, 0))
-            return false;
-    for (; exponent < decimals; exponent++) {
-        if (value % 10)
-            return false;
-        value /= 10;
-    }
-    *result = value;
+    *result = number.digits;
     return true;
 }
 

@@ -15,6 +15,7 @@ struct BlockTotal {
     unsigned digit[2][DIGIT_COUNT];
     unsigned specials; // bit k: a term for word WORD_NAN + k was seen
     AtomicWord integer;
+    bool is_last; // this block finished after all the others
 };
 
 __shared__ BlockTotal block_total;
@@ -71,7 +72,6 @@ __device__ AtomicWord block_word(unsigned word)
 // Integer additions commute, so the order in which blocks finish cannot change the total.
 __device__ void hand_in_block_total(DeviceTotal *total, Accumulator *result)
 {
-    __shared__ bool last_block;
     auto *words = reinterpret_cast<AtomicWord *>(total->sum.word);
     const bool has_word = threadIdx.x < ACCUMULATOR_WORDS;
     __syncthreads();
@@ -83,11 +83,11 @@ __device__ void hand_in_block_total(DeviceTotal *total, Accumulator *result)
         return;
     __syncthreads();
     if (threadIdx.x == 0) {
-        last_block = atomicInc(&total->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
+        block_total.is_last = atomicInc(&total->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
         __threadfence();
     }
     __syncthreads();
-    if (last_block && has_word)
+    if (block_total.is_last && has_word)
         result->word[threadIdx.x] = atomicExch(&words[threadIdx.x], AtomicWord{0});
 }
 

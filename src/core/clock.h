@@ -1,0 +1,19 @@
+#ifndef VECSCALE_CORE_CLOCK_H
+#define VECSCALE_CORE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline int64_t nanoseconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static inline double seconds_between(int64_t start, int64_t end)
+{
+    return (double)(end - start) / 1e9;
+}
+
+#endif
