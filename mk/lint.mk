@@ -1,0 +1,41 @@
+.PHONY: lint format lint-format lint-shell lint-python
+
+SOURCES := $(shell find src analysis tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+SCRIPTS := $(wildcard .ci/run env/*.sh jobs/* tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
+NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/bench/*.c)
+# CUB's own headers need a CUDA compiler; this file only forwards calls to them.
+NEEDS_NVCC := tests/bench/cub_peers.cu
+TIDIED := $(filter-out $(NEEDS_NVCC) $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(SOURCES)))
+RUFF := $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
+
+lint: lint-format lint-shell lint-python $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy, shellcheck and ruff
+
+format: $(RUFF) ## rewrite the sources in the project's format
+	clang-format -i $(SOURCES)
+	$(RUFF) format tests
+
+lint-format:
+	$(Q)clang-format --dry-run --Werror $(SOURCES)
+
+lint-shell:
+	$(Q)shellcheck --external-sources $(SCRIPTS)
+
+lint-python: $(RUFF)
+	$(Q)$(RUFF) check --no-cache tests
+	$(Q)$(RUFF) format --no-cache --check tests
+
+$(BUILD)/ruff/bin/ruff:
+	python3 -m venv $(BUILD)/ruff
+	$(BUILD)/ruff/bin/pip install --quiet --disable-pip-version-check ruff==0.14.0
+
+# The count of warnings in system headers is only noise.
+tidy = $(Q)out=$$(clang-tidy --quiet $< -- $(1) 2>&1) || { echo "$$out"; exit 1; }
+
+tidy/%.c: %.c FORCE
+	$(SAY) clang-tidy $<
+	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable $(HWLOC_CFLAGS) $(CUDA_CFLAGS) \
+		$(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs)))
+
+tidy/%.cu: %.cu FORCE
+	$(SAY) clang-tidy $<
+	$(call tidy,-x c++ -std=c++17 -Isrc -isystem tests/support/cuda-as-c++ -include device.h $(CUDA_CFLAGS))

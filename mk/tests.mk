@@ -1,0 +1,48 @@
+.PHONY: test test-gpu bench test-programs nvcc-is-there
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+ORACLE_TESTS := $(wildcard tests/oracle/*.py)
+HARD_DATA := $(call objects,tests/support/hard_data.c)
+FAULTY := $(BUILD)/tests/vecscale-faulty
+DESCRIBED := $(BUILD)/tests/vecscale-described
+GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
+CUB_BENCH := $(BUILD)/tests/bench/against_cub
+RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
+
+test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) ## run every test that needs no GPU
+	@$(RUN_TESTS) $(UNIT_TESTS) $(wildcard tests/cli/*.bats) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
+
+test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that need a GPU
+	@$(BUILD)/bin/vecscale topo --backend cuda
+	@VECSCALE_TEST_BACKEND=cuda $(RUN_TESTS) $(GPU_KERNEL_TEST) $(ORACLE_TESTS) $(wildcard tests/gpu/*.py)
+
+bench: nvcc-is-there all $(CUB_BENCH) ## time the kernels beside CUB's, and the modes beside serial
+	@$(CUB_BENCH)
+	@tests/bench/modes.sh $(BUILD)/bin/vecscale
+
+# All that can be compiled here, whether or not it can run.
+test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(if $(NVCC),$(GPU_KERNEL_TEST) $(CUB_BENCH))
+
+nvcc-is-there:
+	@test -n '$(NVCC)' || { echo "error: nvcc not found; load a CUDA module, or set NVCC" >&2; exit 1; }
+
+$(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
+$(call objects,tests/gpu/test_kernels.c tests/bench/against_cub.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
+		$(CPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),-fopenmp $(HWLOC_LIBS) -lcmocka)
+
+WRAP_BACKENDS := -Wl,--wrap=cpu_backend,--wrap=cuda_backend
+$(FAULTY): $(call objects,tests/support/faults.c) $(ENGINE_OBJECTS) $(GPU_OBJECTS)
+	$(call link,$(MPICC),$(WRAP_BACKENDS) $(ENGINE_LIBS))
+
+$(DESCRIBED): $(call objects,tests/support/described_gpus.c) $(ENGINE_OBJECTS)
+	$(call link,$(MPICC),$(ENGINE_LIBS))
+
+$(GPU_KERNEL_TEST): $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(GPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),$(CUDA_LIBS))
+
+$(CUB_BENCH): $(call objects,tests/bench/against_cub.c tests/bench/cub_peers.cu) $(GPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),$(CUDA_LIBS))

@@ -1,0 +1,67 @@
+#include "cub_peers.h"
+
+#include <cub/cub.cuh>
+#include <curand_kernel.h>
+
+#if CUB_VERSION < 200800
+#error "make bench needs cub::DeviceTransform, from CUDA 12.9 or later"
+#endif
+
+namespace
+{
+
+template <class T>
+__global__ void fill_kernel(T *vector, size_t count, unsigned seed, bool wide)
+{
+    constexpr int reach = sizeof(T) == sizeof(double) ? 1020 : 124;
+    const size_t thread = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    curandStatePhilox4_32_10_t state;
+    curand_init(seed, thread, 0, &state);
+    for (size_t i = thread; i < count; i += size_t{gridDim.x} * blockDim.x) {
+        const int exponent = std::is_integral_v<T> ? 20
+                             : wide ? static_cast<int>(curand(&state) % (2 * reach)) - reach
+                                    : 0;
+        vector[i] = static_cast<T>(ldexp(curand_normal_double(&state), exponent));
+    }
+}
+
+// Calls work(element, total) with values of the two types.
+template <class Work>
+cudaError_t with_types(ElementType type, Work work)
+{
+    if (type == TYPE_I32)
+        return work(int32_t{}, int64_t{});
+    return type == TYPE_F32 ? work(float{}, float{}) : work(double{}, double{});
+}
+
+} // namespace
+
+cudaError_t fill_random(ElementType type, void *vector, size_t count, unsigned seed, bool wide)
+{
+    return with_types(type, [&](auto element, auto) {
+        fill_kernel<<<1024, 256>>>(static_cast<decltype(element) *>(vector), count, seed, wide);
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t cub_add(ElementType type, DeviceVectors vectors, size_t count)
+{
+    return with_types(type, [&](auto element, auto) {
+        using T = decltype(element);
+        return cub::DeviceTransform::Transform(
+            cuda::std::make_tuple(static_cast<T *>(vectors.a), static_cast<T *>(vectors.b)),
+            static_cast<T *>(vectors.c), count, cuda::std::plus<T>{});
+    });
+}
+
+cudaError_t cub_sum(ElementType type, const void *vector, size_t count, void *total, void *scratch,
+                    size_t *scratch_bytes)
+{
+    return with_types(type, [&](auto element, auto sum) {
+        return cub::DeviceReduce::Sum(scratch, *scratch_bytes,
+                                      static_cast<const decltype(element) *>(vector),
+                                      static_cast<decltype(sum) *>(total), count);
+    });
+}
+
+const int cub_version = CUB_VERSION;

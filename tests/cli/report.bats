@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# shellcheck source=tests/support/helpers.bash
+source "$BATS_TEST_DIRNAME/../support/helpers.bash"
+
+# record NAME ROW...: each row is backend,mode,scaling,n,nodes,ranks,threads,seconds[,verified,...]
+record() {
+    local row number=0 defaults=(true Card false)
+    echo "format,run,case,cases,rank,op,type,backend,mode,scaling,n,nodes,ranks,threads,seconds,verified,gpu_model,gpu_shared"
+    for row in "${@:2}"; do
+        IFS=, read -ra cells <<<"$row"
+        cells+=("${defaults[@]:${#cells[@]}-8}")
+        echo "1,$1,$((++number)),$(($# - 1)),all,add,f64,$(IFS=, && echo "${cells[*]}")"
+    done
+} >"$1.csv"
+
+report() {
+    succeeds vecscale-report --format json "${@:-.}"
+}
+
+@test "strong scaling: time, GB/s, speed-up, efficiency and GPU over CPU" {
+    record a cuda,resident,strong,1e9,8,16,64,2.5 cpu,host,strong,1e9,8,16,64,25
+    record b cuda,resident,strong,1e9,2,4,16,8 cpu,host,strong,1e9,2,4,16,96
+    record c cuda,resident,strong,1e9,4,8,32,4
+    report
+    json_is '.series[1] | [.unit, (.points[] | [.count, .seconds, .gb_per_s, .speedup, .efficiency, .gpu_over_cpu])]' \
+        '["nodes",[2,8,3,1,1,12],[4,4,6,2,1,null],[8,2.5,9.6,3.2,0.8,10]]'
+    succeeds vecscale-report scaling .
+    grep -E '^ +8 +16 +1 +2.500 s +9.6 +3.20 +80.0% +10.00x$' out
+    succeeds vecscale-report --format csv .
+    [[ $(wc -l <out) == 6 ]]
+}
+
+@test "weak scaling is judged by constant time" {
+    record a cuda,resident,weak,100,1,2,2,4 cuda,resident,weak,400,4,8,8,5
+    report
+    json_is '.series[] | [.points[] | [.count, .speedup, .efficiency]]' '[[1,1,1],[4,3.2,0.8]]'
+}
+
+@test "ranks or threads are counted where nodes would mislead" {
+    record a cuda,resident,strong,9,1,1,1,8 cuda,resident,strong,9,1,2,2,4 cuda,resident,strong,9,2,4,4,4 \
+        cpu,host,strong,9,1,1,2,8 cpu,host,strong,9,1,1,8,4
+    report
+    json_is '[.series[] | [.unit, (.points[] | [.count, .efficiency])]]' \
+        '[["threads",[2,1],[8,0.5]],["ranks",[1,1],[2,1],[4,0.5]]]'
+}
+
+@test "repeats give their median, and a record read twice counts once" {
+    record a cpu,host,strong,9,1,1,1,1
+    record b cpu,host,strong,9,1,1,1,2
+    record c cpu,host,strong,9,1,1,1,90
+    mkdir copies && cp c.csv copies
+    report . c.csv
+    json_is '.series[].points[] | [.runs, .seconds]' '[3,2]'
+}
+
+@test "different sizes, modes, cards and shared cards are never mixed" {
+    record a cuda,resident,strong,9,1,1,1,1 cuda,resident,strong,10,2,2,2,1 cuda,serial,strong,9,2,2,2,1 \
+        cuda,resident,strong,9,2,2,2,1,true,Other cuda,resident,strong,9,2,2,2,1,true,Card,true
+    report
+    json_is '[.series[].points | length]' '[1,1,1,1,1]'
+    json_is '[.series[].name | select(contains("shared GPUs"))] | length' 1
+}
+
+@test "a wrong answer is left out, named, and exit 3" {
+    record a cpu,host,strong,9,1,1,1,4 cpu,host,strong,9,2,2,2,1,false
+    run -3 vecscale-report a.csv --format json --output out
+    contains "$output" "left out a.csv:3"
+    json_is '[.series[].points[].count]' '[1]'
+}
+
+@test "damaged records are refused with file and line" {
+    record good cpu,host,strong,9,1,1,1,4
+    sed 's/,4,true/,"4,5",true/' good.csv >bad.csv
+    fails_with 2 "bad.csv:2: column seconds holds '4,5'" vecscale-report .
+    sed 's/,4,true/,0,true/' good.csv >bad.csv
+    fails_with 2 "bad.csv:2: column seconds is empty or impossible" vecscale-report .
+    head -c -12 good.csv >bad.csv
+    fails_with 2 "cut short" vecscale-report .
+    sed 's/^1,/2,/' good.csv >bad.csv
+    fails_with 2 "format 2 needs a newer" vecscale-report .
+    sed '1s/nodes/knots/' good.csv >bad.csv
+    fails_with 2 "column nodes is missing" vecscale-report .
+}
+
+@test "other files in a folder are passed over aloud, but refused by name" {
+    fails_with 2 "no records given" vecscale-report
+    fails_with 2 "no cases in ." vecscale-report .
+    fails_with 2 "No such file" vecscale-report absent
+    record a cpu,host,strong,9,1,1,1,4
+    succeeds vecscale-report . --format csv --output saved.csv
+    report
+    said "saved.csv:1: not a vecscale record"
+    fails_with 2 "not a vecscale record" vecscale-report saved.csv
+}
+
+@test "--output does not overwrite a record" {
+    record a cpu,host,strong,9,1,1,1,4
+    cp a.csv b.csv
+    fails_with 2 "a.csv is a record" vecscale-report --output ./*.csv
+    cmp a.csv b.csv
+}
+
+@test "columns are found by name, and unknown ones ignored" {
+    record a cpu,host,strong,9,1,1,1,4
+    sed -e 's/^\([^,]*\),\(.*\)/\2,"new, column",\1\r/' -e '1s/^/\xef\xbb\xbf/' a.csv >b.csv
+    report b.csv
+    json_is '.series[0].points[0].seconds' 4
+}
+
+@test "records of format 1 open whole" {
+    report "$root/tests/fixtures/format-1"
+    [[ ! -s err ]]
+    json_is '[.series[] | [.points[].count]] | [length, unique]' '[15,[[1,2]]]'
+    json_is '[.series[] | select(.mode == "resident") | .points[] | has("percent_of_peak", "gpu_over_cpu")] | unique' \
+        '[true]'
+}

@@ -1,0 +1,74 @@
+import json
+import shutil
+
+import harness
+
+
+class Device(harness.Case):
+    def first_gpu(self, *fields):
+        query = f"--query-gpu={','.join(fields)}"
+        done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
+        return done.stdout.splitlines()[0].split(", ")
+
+    def test_topo_agrees_with_nvidia_smi(self):
+        uuid, name, pci = self.first_gpu("uuid", "name", "pci.bus_id")
+        done = self.execute(harness.VECSCALE, "topo", "--format", "json", CUDA_VISIBLE_DEVICES=uuid)
+        (rank,) = json.loads(done.stdout)["ranks"]
+        self.assertEqual((rank["gpu_uuid"], rank["gpu_model"]), (uuid, name))
+        self.assertTrue(pci.lower().endswith(rank["gpu_pci"]), rank)
+
+    def test_ranks_share_a_card_only_when_told_to(self):
+        (uuid,) = self.first_gpu("uuid")
+        one_card = {"ranks": 3, "CUDA_VISIBLE_DEVICES": uuid}
+        done = self.vecscale("--size", 1000, share=False, status=1, **one_card)
+        self.assertIn(f"would share {uuid}", done.stderr)
+        results = self.results("--size", 1000, **one_card)
+        self.assertEqual({(r["gpus"], r["gpu_shared"]) for r in results}, {(1, True)})
+
+    def test_a_hidden_gpu_is_an_error_for_cuda_and_a_choice_for_auto(self):
+        done = self.vecscale("--size", 1000, status=1, CUDA_VISIBLE_DEVICES="")
+        self.assertIn("no usable GPU", done.stderr)
+        results = self.results("--size", 1000, "--backend", "auto", CUDA_VISIBLE_DEVICES="")
+        self.assertEqual({r["backend"] for r in results}, {"cpu"})
+        done = self.vecscale("--size", 1000, "--backend", "auto")
+        self.assertIn("auto chose cuda and cpu", done.stderr)
+
+    def test_only_resident_cases_have_a_share_of_the_peak_and_a_cache_warning(self):
+        for result in self.results("--size", 1000, "--op", "add"):
+            resident = result["mode"] == "resident"
+            self.assertEqual(
+                ("percent_of_peak" in result, result["in_cache"]), (resident, resident)
+            )
+
+    def test_more_than_2_to_the_32_elements_in_every_mode(self):
+        n = 2**32 + 1029
+        (free_mib,) = self.first_gpu("memory.free")
+        if min(harness.available_memory(), int(free_mib) * 2**20) < 13 * n:
+            self.skipTest("needs 56 GB free on the card and on the host")
+        results = self.results(
+            "--size", n, "--type", "f32", "--op", "addsum", "--backend", "cuda,cpu"
+        )
+        self.assertEqual([r["mode"] for r in results], [*harness.MODES, "host"])
+        self.assertEqual({(r["n"], r["verified"]) for r in results}, {(n, True)})
+        self.assertEqual(len({(r["sum"], r["digest"]) for r in results}), 1)
+
+    def sanitizer(self, tool, *options):
+        if not shutil.which("compute-sanitizer"):
+            self.skipTest("compute-sanitizer is not on PATH")
+        return ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *options]
+
+    def test_kernels_are_clean_under_memcheck_and_racecheck(self):
+        program = [harness.BUILD / "tests/gpu/test_kernels", "--small"]
+        done = self.execute(*self.sanitizer("memcheck", "--leak-check", "full"), *program)
+        self.assertIn("ERROR SUMMARY: 0 errors", done.stdout)
+        done = self.execute(*self.sanitizer("racecheck"), *program)
+        self.assertIn("0 hazards displayed (0 errors, 0 warnings)", done.stdout)
+
+    def test_the_program_is_clean_under_memcheck_and_racecheck(self):
+        for tool in ("memcheck", "racecheck"):
+            done = self.vecscale(
+                *["--size", "1,30001", "--type", "i32,f32,f64", "--chunk", "32K"],
+                program=[*self.sanitizer(tool), harness.VECSCALE],
+                ranks=2,
+            )
+            self.assertEqual(done.stdout.count("SUMMARY: 0 "), 2)

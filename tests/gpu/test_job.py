@@ -1,0 +1,54 @@
+"""The real job script, through the local cluster, on this host's GPU."""
+
+import csv
+import json
+import subprocess
+
+import harness
+import numpy as np
+import oracle
+
+CLUSTER = harness.ROOT / "env/local-cluster.sh"
+SUBMIT = """
+for nodes in 1 2 4; do
+    sbatch --wait -N $nodes "$0" --reps 2 "${@//NODES/$nodes}" || { cat slurm-*.out; exit 1; }
+done
+"""
+
+
+class Job(harness.Case):
+    def submit(self, launcher, expected, *options):
+        check = subprocess.run([CLUSTER, "--check"], capture_output=True, text=True, check=False)
+        if check.returncode:
+            self.skipTest(check.stderr.strip())
+        script = harness.ROOT / "jobs/multigpu.slurm"
+        self.execute(CLUSTER, "bash", "-c", SUBMIT, script, *options, VECSCALE_LAUNCHER=launcher)
+
+        cases = []
+        for path in self.folder.glob("results/*.csv"):
+            with open(path, newline="") as file:
+                cases += [row for row in csv.DictReader(file) if row["rank"] == "all"]
+        cases = [{key: value for key, value in row.items() if value} for row in cases]
+        self.assert_answers([{**c, "verified": c["verified"] == "true"} for c in cases], expected)
+        self.assertEqual(
+            {(int(c["nodes"]), int(c["ranks"]), c["mode"]) for c in cases},
+            {(n, 2 * n, mode) for n in (1, 2, 4) for mode in [*harness.MODES, "host"]},
+        )
+
+        done = self.execute(harness.BUILD / "bin/vecscale-report", "results", "--format", "json")
+        all_series = json.loads(done.stdout)["series"]
+        self.assertEqual(len(all_series), 15)
+        for series in all_series:
+            self.assertEqual([point["count"] for point in series["points"]], [1, 2, 4])
+            for point in series["points"]:
+                self.assertEqual("gpu_over_cpu" in point, series["backend"] == "cuda")
+
+    def test_generated_vectors_on_1_2_and_4_nodes_under_srun(self):
+        self.submit("srun", oracle.answers(*oracle.generated("f64", 200003)), "--size", 200003)
+
+    def test_numpy_files_on_1_2_and_4_nodes_under_mpirun(self):
+        a, b = np.random.default_rng(8).standard_normal((2, 200003)).astype(np.float32)
+        files = ["--a", self.save("a.npy", a), "--b", self.save("b.npy", b)]
+        self.submit("mpirun", oracle.answers(a, b), *files, "--output", "c-NODES.npy")
+        for nodes in (1, 2, 4):
+            self.assert_same_array(np.load(self.folder / f"c-{nodes}.npy"), a + b)

@@ -1,0 +1,47 @@
+/* Stands in for src/gpu, so that the ranks' decisions about GPUs can be tested without one.
+ * DESCRIBED_GPUS has a letter for each GPU that the rank sees; the CPU does their work. */
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FREE_BYTES = (256 + 24) << 20 }; /* 24 MiB beyond the reserve */
+
+Status gpu_list(GpuFacts gpus[MOST_GPUS], int *count)
+{
+    const char *letters = getenv("DESCRIBED_GPUS");
+    for (*count = 0; letters && letters[*count]; ++*count) {
+        GpuFacts *gpu = &gpus[*count];
+        *gpu = (GpuFacts){.model = "Described", .memory_khz = 1000000, .bus_bits = 4000};
+        snprintf(gpu->uuid, sizeof gpu->uuid, "GPU-%c", letters[*count]);
+        snprintf(gpu->pci, sizeof gpu->pci, "00ff:0%c:00.0", letters[*count]);
+    }
+    return *count ? STATUS_OK : FAIL(STATUS_CANNOT_RUN, "none is described");
+}
+
+Status gpu_open(int index)
+{
+    return index >= 0 ? STATUS_OK : FAIL(STATUS_CANNOT_RUN, "no GPU was chosen");
+}
+
+Status gpu_free_bytes(uint64_t *bytes)
+{
+    *bytes = FREE_BYTES;
+    return STATUS_OK;
+}
+
+Status gpu_pin(void *memory, uint64_t bytes)
+{
+    return memory && bytes ? STATUS_OK : FAIL(STATUS_CANNOT_RUN, "CUDA refuses to pin nothing");
+}
+
+Status gpu_unpin(void *memory)
+{
+    return gpu_pin(memory, 1);
+}
+
+const Backend *cuda_backend(void)
+{
+    return cpu_backend();
+}

@@ -1,0 +1,99 @@
+/* Wraps both back ends, by the linker's --wrap, to plant the fault named in FAULT: on rank
+ * FAULT_RANK, or on every rank. The shipped program has no such switch. */
+#include "core/backend.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DROPPED_ELEMENTS = 256, DELAY_MICROSECONDS = 300000 };
+
+static const Backend *real;
+static Task task;
+static int timed_runs; /* -1 during the warm-up */
+
+static bool planted(const char *name)
+{
+    const char *fault = getenv("FAULT");
+    const char *victim = getenv("FAULT_RANK");
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return fault && strcmp(fault, name) == 0 && (!victim || strtol(victim, NULL, 10) == rank);
+}
+
+static Status prepare(const Task *asked, void **state)
+{
+    task = *asked;
+    timed_runs = -1;
+    if (planted("drop"))
+        task.count -= DROPPED_ELEMENTS;
+    if (planted("die-in-sum") && task.op == OP_SUM)
+        raise(SIGKILL);
+    return real->prepare(&task, state);
+}
+
+static Status poison(void *state)
+{
+    timed_runs = 0;
+    return real->poison(state);
+}
+
+static Status execute(void *state, Accumulator *sum)
+{
+    timed_runs += timed_runs >= 0;
+    if (planted("error") && timed_runs > 0)
+        return FAIL(STATUS_CANNOT_RUN, "planted failure");
+    if (planted("idle") && timed_runs > 0)
+        return STATUS_OK;
+    if (planted("slow"))
+        usleep(DELAY_MICROSECONDS);
+    TRY(real->execute(state, sum));
+    if (planted("ulp") || (planted("ulp-once") && timed_runs == 2)) {
+        const double right = accumulator_round(sum);
+        const uint64_t integer = sum->word[WORD_INTEGER];
+        *sum = (Accumulator){.word[WORD_INTEGER] = integer + 1};
+        accumulator_add(sum, nextafter(right, INFINITY));
+    }
+    return STATUS_OK;
+}
+
+static Status collect(void *state)
+{
+    TRY(real->collect(state));
+    const size_t size = type_size(task.type);
+    if (planted("element"))
+        ((unsigned char *)task.c)[(task.count - 1) * size] ^= 1;
+    if (planted("nan"))
+        memset(task.c, 0xff, size);
+    return STATUS_OK;
+}
+
+static Status release(void *state)
+{
+    return real->release(state);
+}
+
+static const Backend *wrap(const Backend *backend)
+{
+    static const Backend faulty = {prepare, poison, execute, collect, release};
+    real = backend;
+    return &faulty;
+}
+
+const Backend *real_cpu_backend(void) __asm__("__real_cpu_backend");
+const Backend *real_cuda_backend(void) __asm__("__real_cuda_backend");
+const Backend *faulty_cpu_backend(void) __asm__("__wrap_cpu_backend");
+const Backend *faulty_cuda_backend(void) __asm__("__wrap_cuda_backend");
+
+const Backend *faulty_cpu_backend(void)
+{
+    return wrap(real_cpu_backend());
+}
+
+const Backend *faulty_cuda_backend(void)
+{
+    return wrap(real_cuda_backend());
+}

@@ -1,0 +1,70 @@
+"""What the answers should be, from NumPy and exact rational arithmetic."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+DTYPES = {"i32": np.int32, "f32": np.float32, "f64": np.float64}
+
+
+def hash_at(key, index):
+    with np.errstate(over="ignore"):
+        x = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
+
+
+def generated(type_name, n, seed=1):
+    """Vectors a and b, as docs/engine.md defines them."""
+    return [as_elements(type_name, hash_at(hash_at(seed, v), np.arange(n))) for v in (0, 1)]
+
+
+def as_elements(type_name, random):
+    dtype = DTYPES[type_name]
+    if type_name == "i32":
+        return random.astype(np.uint32).view(dtype)
+    width, digits = np.finfo(dtype).bits, np.finfo(dtype).nmant
+
+    def field(shift, bits):
+        return (random >> np.uint64(shift) & np.uint64(2**bits - 1)).astype(np.int64)
+
+    magnitude = np.ldexp(1 + field(0, digits) / 2**digits, field(digits, 3) - 4)
+    return (magnitude * (1 - 2 * field(width - 1, 1))).astype(dtype)
+
+
+def add(a, b):
+    with np.errstate(all="ignore"):
+        return a + b
+
+
+def exact_sum(vector):
+    values = vector.ravel().tolist()
+    if vector.dtype.kind == "i":
+        return sum(values)
+    specials = [x for x in values if not math.isfinite(x)]
+    if specials:
+        return sum(specials)
+    total = sum(map(Fraction, values), Fraction())
+    try:
+        return float(total)
+    except OverflowError:
+        return math.inf if total > 0 else -math.inf
+
+
+def digest(vector):
+    flat = vector.ravel(order="A")
+    if flat.dtype.kind == "f":
+        flat = np.where(np.isnan(flat), flat.dtype.type("nan"), flat)
+    bits = flat.view(f"u{flat.itemsize}").astype(np.uint64)
+    return f"0x{int(hash_at(bits, np.arange(flat.size)).sum(dtype=np.uint64)):016x}"
+
+
+def answers(a, b=None):
+    """For each operation, its sum and its digest."""
+    expected = {"sum": (exact_sum(a), None)}
+    if b is not None:
+        c = add(a, b)
+        expected.update(add=(None, digest(c)), addsum=(exact_sum(c), digest(c)))
+    return expected
