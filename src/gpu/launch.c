@@ -3,6 +3,10 @@
 #include "core/bits.h"
 #include "gpu/check.h"
 
+/* A summing block pays to hand in its total, so it walks several tiles. With many more, the blocks
+ * drift apart in memory and the last ones leave the card half idle. */
+enum { TILES_PER_SUMMING_BLOCK = 16 };
+
 static Status count_resident_blocks(const void *function, uint64_t *blocks)
 {
     int device;
@@ -23,14 +27,13 @@ Status launcher_create(Launcher *launcher, Operation op, ElementType type, SumKi
     *launcher = (Launcher){
         .function = kernel_function(facts->adds, facts->sums, type, kind),
         .element_size = type_size(type),
-        .packs_per_block = packs * BLOCK_THREADS,
-        .most_blocks = INT32_MAX,
+        .packs_per_tile = packs * BLOCK_THREADS,
+        .tiles_per_block = facts->sums ? TILES_PER_SUMMING_BLOCK : 1,
     };
+    TRY(count_resident_blocks(launcher->function, &launcher->resident_blocks));
     if (!facts->sums)
         return STATUS_OK;
 
-    /* A summing block pays to hand in its total, so each one walks many tiles. */
-    TRY(count_resident_blocks(launcher->function, &launcher->most_blocks));
     CUDA_TRY(cudaMalloc((void **)&launcher->total, sizeof *launcher->total));
     CUDA_TRY(cudaMemset(launcher->total, 0, sizeof *launcher->total));
     CUDA_TRY(cudaHostAlloc((void **)&launcher->result, sizeof(Accumulator), cudaHostAllocMapped));
@@ -69,8 +72,10 @@ Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, b
         .total = launcher->total,
         .result = delivers ? launcher->result_on_device : NULL,
     };
-    const uint64_t tiles = divide_up(count, per_pack * launcher->packs_per_block);
-    const dim3 grid = {(unsigned)max_u64(1, min_u64(tiles, launcher->most_blocks)), 1, 1};
+    const uint64_t tiles = divide_up(count, per_pack * launcher->packs_per_tile);
+    const uint64_t blocks = max_u64(divide_up(tiles, launcher->tiles_per_block),
+                                    min_u64(tiles, launcher->resident_blocks));
+    const dim3 grid = {(unsigned)max_u64(1, min_u64(blocks, INT32_MAX)), 1, 1};
     const dim3 block = {BLOCK_THREADS, 1, 1};
     void *arguments[] = {&job};
     return CUDA_STATUS(cudaLaunchKernel(launcher->function, grid, block, arguments, 0, stream));

@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     const void *function;
     size_t element_size;
-    uint64_t packs_per_block;
-    uint64_t most_blocks;
+    uint64_t packs_per_tile;
+    uint64_t tiles_per_block;
+    uint64_t resident_blocks; /* as many as fill the card */
     DeviceTotal *total;
     Accumulator *result; /* pinned host memory; NULL unless the operation sums */
     Accumulator *result_on_device;
