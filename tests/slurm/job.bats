@@ -76,7 +76,7 @@ stand_in() {
 
 @test "where srun has no PMIx it falls back to mpirun" {
     stand_in srun '*pmix*' 'echo "srun: error: Invalid MPI type" >&2; exit 1'
-    submit 0 -N 2 "$job" "${small[@]}" --format json
+    OMPI_MCA_plm=isolated submit 0 -N 2 "$job" "${small[@]}" --format json
     said "with mpirun"
     ranks_by_host_are '[2,2]'
 }
