@@ -113,7 +113,7 @@ set_job_environment() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_orte_tmpdir_base=$STATE
-    export OMPI_MCA_plm=slurm,rsh # a lone host may be set to "isolated", which sees no other node
+    export OMPI_MCA_plm=slurm,isolated # a lone host may allow only the second, which sees no other node
     export OMPI_MCA_btl_vader_backing_directory=$STATE
     export OMPI_MCA_mpi_yield_when_idle=1 # there may be more ranks than real cores
     if [[ $(nvidia-smi -L 2>/dev/null) == GPU* ]]; then

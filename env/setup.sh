@@ -114,7 +114,7 @@ run_main_job() {
         if [[ $word == --results=* ]]; then results=${word#*=}; fi
         previous=$word
     done
-    export VECSCALE_BIN=${VECSCALE_BIN:-${BUILD:-$PWD/build}/bin}
+    export VECSCALE_BIN=${VECSCALE_BIN:-$PWD/build/bin}
     if [[ -z ${SLURM_JOB_ID:-} ]] && slurm_answers; then
         say "submitting jobs/multigpu.slurm and waiting for it"
         local output=${SBATCH_OUTPUT:-slurm-%j.out}

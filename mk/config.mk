@@ -1,7 +1,8 @@
 # What this machine offers, and the flags that follow from it.
 
 ## BUILD: the folder for everything that is built (build)
-BUILD ?= build
+# Not from the environment, where conda sets it to a system name.
+BUILD := build
 ## CC: the C compiler (cc); MPICC, for the files that use MPI, should wrap the same one
 ## MPICC: the MPI compiler wrapper (mpicc)
 MPICC ?= mpicc

@@ -100,7 +100,8 @@ static void adopt(const Cluster *cluster, const NodeLayout *node, const RankView
     FOR_EACH_CPU (cpu, &placement->cpus)
         cpuset_add(&binding->numa, node->cpu[cpu].where.numa);
     binding->gpu_numa = placement->gpu == UNKNOWN ? UNKNOWN : view->gpu[placement->gpu].where.numa;
-    binding->threads = getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : placement->cores;
+    const char *asked_threads = getenv("OMP_NUM_THREADS");
+    binding->threads = asked_threads && *asked_threads ? omp_get_max_threads() : placement->cores;
 
     const CpuSet granted_cores = cores_of(node, &view->granted);
     const long spare_cpus = sysconf(_SC_NPROCESSORS_ONLN) / cluster->local_size;
