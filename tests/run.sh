@@ -29,7 +29,8 @@ passed=0 failed=0 skipped=0
 for suite; do
     echo "# $suite"
     started=$SECONDS
-    run_suite "$suite" </dev/null 2>&1 | tee "$log"
+    # Some versions of cmocka mark a skipped test "not ok".
+    run_suite "$suite" </dev/null 2>&1 | sed -uE 's/^not (ok [0-9]+ # SKIP)/\1/' | tee "$log"
     status=$?
     skips=$(grep -ciE '^ok [0-9].*# skip' "$log")
     passes=$(($(grep -cE '^ok [0-9]' "$log") - skips))
