@@ -2,7 +2,7 @@
 
 SOURCES := $(shell find src analysis tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 SCRIPTS := $(wildcard .ci/run env/*.sh jobs/* tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
-NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/bench/*.c)
+NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/emulator/*.c* tests/bench/*.c)
 # CUB's own headers need a CUDA compiler; this file only forwards calls to them.
 NEEDS_NVCC := tests/bench/cub_peers.cu
 TIDIED := $(filter-out $(NEEDS_NVCC) $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(SOURCES)))
@@ -38,4 +38,4 @@ tidy/%.c: %.c FORCE
 
 tidy/%.cu: %.cu FORCE
 	$(SAY) clang-tidy $<
-	$(call tidy,-x c++ -std=c++17 -Isrc -isystem tests/support/cuda-as-c++ -include device.h $(CUDA_CFLAGS))
+	$(call tidy,-x c++ -std=c++17 -Isrc $(CUDA_AS_CXX) $(CUDA_CFLAGS))

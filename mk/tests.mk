@@ -6,10 +6,11 @@ HARD_DATA := $(call objects,tests/support/hard_data.c)
 FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
+EMULATED := $(if $(NVCC),$(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated)
 CUB_BENCH := $(BUILD)/tests/bench/against_cub
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
-test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) ## run every test that needs no GPU
+test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
 	@$(RUN_TESTS) $(UNIT_TESTS) $(wildcard tests/cli/*.bats) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
 
 test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that need a GPU
@@ -21,13 +22,13 @@ bench: nvcc-is-there all $(CUB_BENCH) ## time the kernels beside CUB's, and the 
 	@tests/bench/modes.sh $(BUILD)/bin/vecscale
 
 # All that can be compiled here, whether or not it can run.
-test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(if $(NVCC),$(GPU_KERNEL_TEST) $(CUB_BENCH))
+test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST) $(CUB_BENCH))
 
 nvcc-is-there:
 	@test -n '$(NVCC)' || { echo "error: nvcc not found; load a CUDA module, or set NVCC" >&2; exit 1; }
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
-$(call objects,tests/gpu/test_kernels.c tests/bench/against_cub.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/bench/against_cub.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
@@ -43,6 +44,25 @@ $(DESCRIBED): $(call objects,tests/support/described_gpus.c) $(ENGINE_OBJECTS)
 
 $(GPU_KERNEL_TEST): $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(GPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),$(CUDA_LIBS))
+
+# The CUDA back end, compiled for the CPU.
+CUDA_AS_CXX := -isystem tests/emulator -include device.h -Wno-unknown-pragmas
+EMULATOR_OBJECTS := $(filter-out %/device.c.o %.cu.o,$(GPU_OBJECTS)) \
+	$(call objects,tests/emulator/runtime.c tests/support/described_gpus.c) \
+	$(call objects,$(addsuffix .host,$(wildcard src/gpu/*.cu tests/emulator/*.cu)))
+
+$(BUILD)/obj/%.cu.host.o: %.cu tests/emulator/device.h $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) compile $< for the emulator
+	$(Q)$(CXX) -x c++ -std=c++17 -Isrc $(CUDA_AS_CXX) $(CUDA_CFLAGS) $(WARNINGS) $(CFLAGS) -O1 \
+		$(STRICT_MATH) -fno-strict-aliasing -MMD -MP -c -o $@ $<
+
+$(BUILD)/tests/vecscale-emulated: $(ENGINE_OBJECTS) $(EMULATOR_OBJECTS)
+	$(call link,$(MPICC),$(ENGINE_LIBS))
+
+$(GPU_KERNEL_TEST)-emulated: $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(EMULATOR_OBJECTS) \
+		$(CPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),-fopenmp -lstdc++)
 
 $(CUB_BENCH): $(call objects,tests/bench/against_cub.c tests/bench/cub_peers.cu) $(GPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),$(CUDA_LIBS))

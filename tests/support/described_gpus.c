@@ -41,7 +41,8 @@ Status gpu_unpin(void *memory)
     return gpu_pin(memory, 1);
 }
 
-const Backend *cuda_backend(void)
+/* The emulator's build links the real one. */
+__attribute__((weak)) const Backend *cuda_backend(void)
 {
     return cpu_backend();
 }

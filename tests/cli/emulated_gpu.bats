@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+# The CUDA back end's own code, run on the CPU by tests/emulator.
+# shellcheck source=tests/support/helpers.bash
+source "$BATS_TEST_DIRNAME/../support/helpers.bash"
+
+emulated=$VECSCALE_BUILD/tests/vecscale-emulated
+
+setup() {
+    [[ -x $emulated ]] || skip "the emulator needs CUDA's headers, and there is no nvcc"
+    cd "$BATS_TEST_TMPDIR" || return
+    export DESCRIBED_GPUS=ab
+}
+
+@test "emulated kernels match the reference on tails, misaligned slices and hard data" {
+    "$VECSCALE_BUILD/tests/gpu/test_kernels-emulated" --small
+}
+
+@test "every emulated mode gives the CPU's answers" {
+    succeeds "${mpirun[@]}" -np 2 "$emulated" --op add,sum,addsum --type i32,f32,f64 \
+        --size 1,9001 --chunk 10000 --reps 1 --format json
+    json_is '.results | group_by(.op, .type, .n) | map([length, (map([.sum, .digest]) | unique | length)]) | unique' \
+        '[[5,1]]'
+}

@@ -1,0 +1,90 @@
+// What nvcc builds in, so that a .cu file compiles as plain C++: for the emulator, and for
+// clang-tidy, since a distribution's clang cannot parse the newest CUDA toolkits.
+#ifndef VECSCALE_TESTS_EMULATOR_DEVICE_H
+#define VECSCALE_TESTS_EMULATOR_DEVICE_H
+
+#pragma GCC system_header // the names are reserved ones
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <cstring>
+#include <math.h>
+#include <utility>
+
+#define __launch_bounds__(...)
+#define __noinline__
+
+extern uint3 threadIdx, blockIdx;
+extern dim3 gridDim;
+
+// A block's threads take turns, and pass the turn on only here.
+void __syncthreads();
+
+inline void __threadfence()
+{
+}
+
+double __dadd_ru(double x, double y);
+
+inline double __dadd_rd(double x, double y)
+{
+    return -__dadd_ru(-x, -y);
+}
+
+inline long long __double_as_longlong(double value)
+{
+    long long bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+inline unsigned __float_as_uint(float value)
+{
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Both end the program on a misaligned address, as a GPU does.
+uint4 __ldg(const uint4 *from);
+void __stwb(uint4 *to, uint4 value);
+
+// Every thread of the block must call it.
+template <class T>
+T __shfl_down_sync(unsigned, T value, unsigned distance)
+{
+    static T offered[1024];
+    offered[threadIdx.x] = value;
+    __syncthreads();
+    if (threadIdx.x % 32 + distance < 32)
+        value = offered[threadIdx.x + distance];
+    __syncthreads();
+    return value;
+}
+
+template <class T>
+T atomicExch(T *word, T value)
+{
+    return std::exchange(*word, value);
+}
+
+template <class T>
+T atomicAdd(T *word, T value)
+{
+    return std::exchange(*word, *word + value);
+}
+
+template <class T>
+T atomicOr(T *word, T value)
+{
+    return std::exchange(*word, *word | value);
+}
+
+template <class T>
+T atomicInc(T *word, T limit)
+{
+    return std::exchange(*word, *word >= limit ? 0 : *word + 1);
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* The CUDA runtime's calls that the back end makes, on host memory and at once. With threads.cu and
+ * support/described_gpus.c, it stands in for a GPU. */
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A card so small that short vectors fill it several times over. */
+enum { MULTIPROCESSORS = 1, BLOCKS_EACH = 2 };
+
+static cudaError_t answer(int *to, int value)
+{
+    *to = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    return answer(device, 0);
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    return device == 0 && attr == cudaDevAttrMultiProcessorCount ? answer(value, MULTIPROCESSORS)
+                                                                 : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
+                                                          int blockSize, size_t dynamicSMemSize)
+{
+    return func && blockSize > 0 && !dynamicSMemSize ? answer(numBlocks, BLOCKS_EACH)
+                                                     : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    *devPtr = malloc(size ? size : 1);
+    return *devPtr ? cudaMemset(*devPtr, 0x5a, size) : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
+{
+    return flags == cudaHostAllocMapped ? cudaMalloc(pHost, size) : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+    free(devPtr);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *ptr)
+{
+    return cudaFree(ptr);
+}
+
+cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags)
+{
+    *pDevice = pHost;
+    return pHost && !flags ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMemset(void *devPtr, int value, size_t count)
+{
+    memset(devPtr, value, count);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    (void)stream;
+    return cudaMemset(devPtr, value, count);
+}
+
+cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
+{
+    (void)kind;
+    memcpy(dst, src, count);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    (void)stream;
+    return cudaMemcpy(dst, src, count, kind);
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
+{
+    (void)flags;
+    return cudaMalloc((void **)pStream, 1);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    return stream ? cudaFree(stream) : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    (void)stream;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize(void)
+{
+    return cudaSuccess;
+}
+
+const char *cudaGetErrorName(cudaError_t error)
+{
+    return error == cudaSuccess ? "cudaSuccess" : "an emulated error";
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    return cudaGetErrorName(error);
+}
