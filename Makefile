@@ -17,7 +17,7 @@ DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c))
 REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c))
 
 ENGINE_OBJECTS := $(DRIVER_OBJECTS) $(CPU_OBJECTS) $(CORE_OBJECTS)
-ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS)
+ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS) -ldl
 
 define link
 	@mkdir -p $(@D)
@@ -52,9 +52,10 @@ $(BUILD)/bin/vecscale-report: $(REPORT_OBJECTS) $(CORE_OBJECTS)
 COMPILER = $(CC)
 $(DRIVER_OBJECTS): private COMPILER = $(MPICC)
 $(DRIVER_OBJECTS): private LAYER_FLAGS = -fopenmp $(HWLOC_CFLAGS)
+$(call objects,src/phases.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(DRIVER_OBJECTS): | mpi-is-there
 $(CPU_OBJECTS): private LAYER_FLAGS = -fopenmp
-$(GPU_OBJECTS): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(filter %.c.o,$(GPU_OBJECTS)): private LAYER_FLAGS = $(CUDA_CFLAGS)
 
 define compile
 	@mkdir -p $(@D)
@@ -74,7 +75,7 @@ $(foreach simd,$(SIMDS),$(eval $(call simd_rule,$(simd))))
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(SAY) compile $<
-	$(Q)$(NVCC) $(ALL_NVCCFLAGS) -MMD -MP -c -o $@ $<
+	$(Q)$(NVCC) $(LAYER_FLAGS) $(ALL_NVCCFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/commit.o: $(BUILD)/commit.c $(BUILD)/settings
 	$(call compile)
@@ -97,6 +98,6 @@ mpi-is-there:
 	@command -v $(firstword $(MPICC)) >/dev/null || { echo "error: $(MPICC) not found;" \
 		"load an Open MPI module, run env/setup.sh build, or set MPICC" >&2; exit 1; }
 
-include mk/tests.mk mk/lint.mk
+include mk/tests.mk mk/bench.mk mk/lint.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -107,20 +107,22 @@ static const char *keep_and_free(Samples *samples, char *text)
     return kept;
 }
 
+/* What the program chose for streams and chunk follows the slice, so it must not split a series. */
 static char *describe_tuning(const RecordRow *row)
 {
-    if (row->streams == NO_COUNT)
-        return allocate_text("%s", "");
-    if (row->chunk_bytes_asked == NO_COUNT)
-        return allocate_text("%" PRId64 " streams", row->streams);
-    return allocate_text("%" PRId64 " streams, %" PRId64 "-byte chunks", row->streams,
-                         row->chunk_bytes_asked);
+    const bool streams = row->streams_asked != NO_COUNT;
+    const bool chunk = row->chunk_bytes_asked != NO_COUNT;
+    return allocate_text(
+        "%s%s%s%s%s%s", row->simd, streams ? format_integer(row->streams_asked).text : "",
+        streams ? " streams" : "", streams && chunk ? ", " : "",
+        chunk ? format_integer(row->chunk_bytes_asked).text : "", chunk ? "-byte chunks" : "");
 }
 
 static void add_sample(Samples *samples, const RecordRow *row)
 {
     const bool on_cpu = strcmp(row->backend, backend_name(BACKEND_CPU)) == 0;
-    const bool reads_b = *row->input_b && strcmp(row->op, operation_name(OP_SUM)) != 0;
+    const bool reads_b =
+        *row->input_b && operation_reads_b((Operation)value_named(operation_name, row->op));
     const Sample sample = {
         .run = samples_keep_text(samples, row->run),
         .case_number = row->case_number,

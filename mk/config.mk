@@ -17,6 +17,7 @@ HWLOC ?= auto
 ## CFLAGS: optimisation and debugging (-O3 -g); likewise NVCCFLAGS, CPPFLAGS and LDFLAGS
 CFLAGS ?= -O3 -g
 NVCCFLAGS ?= -O3 -lineinfo
+## CCCL: for make bench, the include folder of a newer CUB than the toolkit has
 ## WERROR: 1, to make warnings errors
 ## V: 1, to show the commands
 ifeq ($(V),1)

@@ -2,7 +2,8 @@
 
 SOURCES := $(shell find src analysis tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 SCRIPTS := $(wildcard .ci/run env/*.sh jobs/* tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
-NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/emulator/*.c* tests/bench/*.c)
+NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/emulator/*.c*) \
+	$(addprefix tests/bench/,resident.c host_to_host.c cublas_peers.c)
 # CUB's own headers need a CUDA compiler; this file only forwards calls to them.
 NEEDS_NVCC := tests/bench/cub_peers.cu
 TIDIED := $(filter-out $(NEEDS_NVCC) $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(SOURCES)))
@@ -33,7 +34,7 @@ tidy = $(Q)out=$$(clang-tidy --quiet $< -- $(1) 2>&1) || { echo "$$out"; exit 1;
 
 tidy/%.c: %.c FORCE
 	$(SAY) clang-tidy $<
-	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable $(HWLOC_CFLAGS) $(CUDA_CFLAGS) \
+	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(CUBLAS_CFLAGS) \
 		$(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs)))
 
 tidy/%.cu: %.cu FORCE

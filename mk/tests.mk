@@ -1,4 +1,4 @@
-.PHONY: test test-gpu bench test-programs nvcc-is-there
+.PHONY: test test-gpu test-programs nvcc-is-there
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 ORACLE_TESTS := $(wildcard tests/oracle/*.py)
@@ -7,7 +7,6 @@ FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
 EMULATED := $(if $(NVCC),$(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated)
-CUB_BENCH := $(BUILD)/tests/bench/against_cub
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
 test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
@@ -17,18 +16,14 @@ test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that n
 	@$(BUILD)/bin/vecscale topo --backend cuda
 	@VECSCALE_TEST_BACKEND=cuda $(RUN_TESTS) $(GPU_KERNEL_TEST) $(ORACLE_TESTS) $(wildcard tests/gpu/*.py)
 
-bench: nvcc-is-there all $(CUB_BENCH) ## time the kernels beside CUB's, and the modes beside serial
-	@$(CUB_BENCH)
-	@tests/bench/modes.sh $(BUILD)/bin/vecscale
-
 # All that can be compiled here, whether or not it can run.
-test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST) $(CUB_BENCH))
+test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
 
 nvcc-is-there:
 	@test -n '$(NVCC)' || { echo "error: nvcc not found; load a CUDA module, or set NVCC" >&2; exit 1; }
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
-$(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/bench/against_cub.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
@@ -63,6 +58,3 @@ $(BUILD)/tests/vecscale-emulated: $(ENGINE_OBJECTS) $(EMULATOR_OBJECTS)
 $(GPU_KERNEL_TEST)-emulated: $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(EMULATOR_OBJECTS) \
 		$(CPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),-fopenmp -lstdc++)
-
-$(CUB_BENCH): $(call objects,tests/bench/against_cub.c tests/bench/cub_peers.cu) $(GPU_OBJECTS) $(CORE_OBJECTS)
-	$(call link,$(CC),$(CUDA_LIBS))

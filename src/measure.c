@@ -3,14 +3,23 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "cpu/cpu.h"
+#include "phases.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_WARM_UPS = 3, MOST_DEFAULT_REPS = 100 };
+enum { MOST_WARM_UPS = 3, MOST_DEFAULT_REPS = 100, LARGEST_BATCH = 4096 };
 
 static const double WARM_UP_SECONDS = 0.1;
 static const double DEFAULT_TIMED_SECONDS = 0.5;
+/* Long beside the clock's cost and the spread with which ranks leave a barrier. */
+static const double SHORTEST_REPETITION_SECONDS = 250e-6;
+
+typedef struct {
+    Accumulator mine;
+    Accumulator total;
+} Sums;
 
 typedef struct {
     const Cluster *cluster;
@@ -19,58 +28,80 @@ typedef struct {
     const Expectation *expected;
     const Backend *backend;
     void *state;
+    int batch; /* executions in a repetition */
+    Sums checked;
     Verdict verdict;
 } Trial;
 
+/* Seconds for one execution. */
 typedef struct {
     double own;
     double mpi;
     double whole;
 } Lap;
 
-/* Collective. A rank whose back end failed still joins the reduction, or the others would hang. */
-static Status run_once(Trial *trial, Lap *lap)
+/* Collective. Returns the nanoseconds that it took, of which `in_mpi` gains its part. */
+static int64_t reduce(Sums *sums, int64_t *in_mpi)
 {
-    const bool sums = operation_facts(trial->item->op)->sums;
-    Accumulator mine = {{0}};
-    Accumulator total;
+    const int64_t start = nanoseconds_now();
+    sums->total = sums->mine;
+    accumulator_carry(&sums->total);
+    cluster_add_words(sums->total.word, ACCUMULATOR_WORDS);
+    *in_mpi += nanoseconds_now() - start;
+    accumulator_round(&sums->total); /* the time runs until the host has a double */
+    return nanoseconds_now() - start;
+}
+
+static void check_sums(Trial *trial, const Sums *sums)
+{
+    verify_sums(&trial->verdict, trial->item, trial->expected, &sums->mine, &sums->total);
+    trial->checked = *sums;
+}
+
+/* Collective. A rank whose back end failed still joins the reductions, or the others would hang. */
+static Status repeat_once(Trial *trial, Lap *lap)
+{
+    const bool has_sum = operation_facts(trial->item->op)->sums;
+    Sums sums = {0};
+    Status status = STATUS_OK;
+    int64_t reducing = 0;
+    int64_t in_mpi = 0;
     cluster_barrier();
     const int64_t start = nanoseconds_now();
-    const Status status = trial->backend->execute(trial->state, &mine);
-    const int64_t computed = nanoseconds_now();
-    int64_t reduced = computed;
-    int64_t end = computed;
-    if (sums) {
-        total = mine;
-        accumulator_carry(&total);
-        cluster_add_words(total.word, ACCUMULATOR_WORDS);
-        reduced = nanoseconds_now();
-        accumulator_round(&total); /* the time runs until the host has a double */
-        end = nanoseconds_now();
+    for (int done = 0; done < trial->batch; done++) {
+        /* On the clock, so only a sum that differs from one already checked is looked into. */
+        if (has_sum && done > 0 && memcmp(&sums, &trial->checked, sizeof sums) != 0)
+            check_sums(trial, &sums);
+        if (status == STATUS_OK)
+            status = trial->backend->execute(trial->state, &sums.mine);
+        if (has_sum)
+            reducing += reduce(&sums, &in_mpi);
     }
+    const int64_t end = nanoseconds_now();
     TOGETHER(trial->cluster, status);
-    *lap = (Lap){seconds_between(start, computed), seconds_between(computed, reduced),
-                 seconds_between(start, end)};
-    if (sums)
-        verify_sums(&trial->verdict, trial->item, trial->expected, &mine, &total);
+    *lap = (Lap){seconds_between(start + reducing, end) / trial->batch,
+                 seconds_between(0, in_mpi) / trial->batch,
+                 seconds_between(start, end) / trial->batch};
+    if (has_sum)
+        check_sums(trial, &sums);
     return STATUS_OK;
 }
 
-/* Collective. Also works out how many repetitions fill the default time. */
+/* Collective. Also works out the batch, and how many repetitions fill the default time. */
 static Status warm_up(Trial *trial, int *default_reps)
 {
     double spent = 0;
-    double latest = 0;
+    Lap lap = {0};
+    trial->batch = 1;
     for (int round = 0; round < MOST_WARM_UPS && spent < WARM_UP_SECONDS; round++) {
-        const int64_t start = nanoseconds_now();
-        Lap lap;
-        TRY(run_once(trial, &lap));
-        latest = seconds_between(start, nanoseconds_now());
-        cluster_greatest_each(&latest, 1);
-        spent += latest;
+        TRY(repeat_once(trial, &lap));
+        cluster_greatest_each(&lap.whole, 1);
+        spent += lap.whole * trial->batch;
+        trial->batch = (int)fmin(LARGEST_BATCH, ceil(SHORTEST_REPETITION_SECONDS / lap.whole));
     }
-    *default_reps = (int)fmax(FEWEST_SAMPLES_FOR_INTERVAL,
-                              fmin(MOST_DEFAULT_REPS, DEFAULT_TIMED_SECONDS / latest));
+    *default_reps =
+        (int)fmax(FEWEST_SAMPLES_FOR_INTERVAL,
+                  fmin(MOST_DEFAULT_REPS, DEFAULT_TIMED_SECONDS / (lap.whole * trial->batch)));
     return STATUS_OK;
 }
 
@@ -84,7 +115,7 @@ static Status time_repetitions(Trial *trial, int reps, Timing *mine, Timing *who
     Status status = STATUS_OK;
     for (size_t rep = 0; rep < count && status == STATUS_OK; rep++) {
         Lap lap = {0};
-        status = run_once(trial, &lap);
+        status = repeat_once(trial, &lap);
         own[rep] = lap.own;
         mpi[rep] = lap.mpi;
         slowest[rep] = lap.whole;
@@ -105,25 +136,42 @@ static Status time_repetitions(Trial *trial, int reps, Timing *mine, Timing *who
 }
 
 /* Collective. */
+static Status check_output(Trial *trial)
+{
+    const OperationFacts *op = operation_facts(trial->item->op);
+    if (op->copies_in && op->copies_out) { /* what came out is in c; what went in comes next */
+        verify_elements(&trial->verdict, op->formula, trial->vectors);
+        vectors_poison_output(trial->vectors);
+    }
+    TOGETHER(trial->cluster, trial->backend->collect(trial->state));
+    if (op->formula != FORMULA_NONE)
+        verify_elements(&trial->verdict, op->formula, trial->vectors);
+    return STATUS_OK;
+}
+
+/* Collective. */
 static Status run_trial(Trial *trial, const Task *task, int asked_reps, Outcome *outcome)
 {
     const Cluster *cluster = trial->cluster;
-    const bool adds = operation_facts(task->op)->adds;
+    const CaseName name = case_name(trial->item);
+    phase_begin("prepare", name.text);
     TOGETHER(cluster, trial->backend->prepare(task, &trial->state));
+    phase_begin("warm up", name.text);
     TRY(warm_up(trial, &outcome->reps));
+    outcome->batch = trial->batch;
     if (asked_reps)
         outcome->reps = asked_reps;
 
     /* After the warm-up, so that what is verified is the timed work's. */
-    if (adds)
+    if (operation_writes_c(task->op))
         vectors_poison_output(trial->vectors);
     TOGETHER(cluster, trial->backend->poison(trial->state));
+    phase_begin("time", name.text);
     Timing mine = {.in_cache = task->in_cache};
     TRY(time_repetitions(trial, outcome->reps, &mine, &outcome->whole));
 
-    TOGETHER(cluster, trial->backend->collect(trial->state));
-    if (adds)
-        verify_elements(&trial->verdict, trial->vectors);
+    phase_begin("verify", name.text);
+    TRY(check_output(trial));
     mine.verified = !trial->verdict.mine_wrong;
     outcome->sum = trial->verdict.sum;
     outcome->digest = trial->verdict.digest;
@@ -156,6 +204,7 @@ Status measure_case(const Session *session, const Case *item, const Vectors *vec
         .c = vectors->c,
         .streams = (int)session->options->streams,
         .chunk_bytes = session->options->chunk_bytes,
+        .simd = session->me->simd,
         .in_cache = fits_in_cache(session->me, item, vectors->slice.count),
     };
     Trial trial = {
@@ -163,7 +212,7 @@ Status measure_case(const Session *session, const Case *item, const Vectors *vec
         .item = item,
         .vectors = vectors,
         .expected = expected,
-        .backend = item->backend == BACKEND_CUDA ? cuda_backend() : cpu_backend(),
+        .backend = item->backend == BACKEND_CUDA ? cuda_backend(item->mode) : cpu_backend(),
     };
     *outcome = (Outcome){.item = *item};
     const Status status = run_trial(&trial, &task, (int)session->options->reps, outcome);

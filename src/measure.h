@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Case item;
     int reps;
+    int batch; /* executions in each of them; times are for one */
     NumberText sum;
     uint64_t digest;
     Timing whole;

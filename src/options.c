@@ -16,7 +16,9 @@ static const char *format_name(int format)
 
 static const Option table[] = {
     {"--op", "LIST", AT(NAMES, ops), .names = operation_name,
-     .help = "add (c = a + b), sum (of a), addsum (c and its sum); default all"},
+     .help = "add (c = a + b), sum (of a), addsum (c and its sum),\n"
+             "copy (c = a), triad (c = a + 3 b), and the bare copies h2d (to\n"
+             "the GPU), d2h (back), duplex (both); default all but copy, triad"},
     {"--type", "LIST", AT(NAMES, types), .names = type_name,
      .help = "i32, f32, f64 (default)"},
     {"--backend", "LIST", AT(NAMES, backends), .names = backend_name,
@@ -28,7 +30,8 @@ static const Option table[] = {
     {"--sum", "LIST", AT(NAMES, sum_kinds), .names = sum_kind_name,
      .help = "exact (default), fast"},
     {"--size", "LIST", AT(COUNTS, sizes), .most = LARGEST_SIZE,
-     .help = "elements in all (strong scaling): 1000000, 1e9, 2^28 (default)"},
+     .help = "elements in all (strong scaling): 1000000, 1e9, 2^28 (default),\n"
+             "or a range: 2^10:2^30 doubles, 1e3:1e9:10 grows tenfold"},
     {"--size-per-rank", "LIST", AT(COUNTS, sizes_per_rank), .most = LARGEST_SIZE,
      .help = "elements for each rank (weak scaling)"},
     {"--a", "FILE", AT(TEXT, a),
@@ -42,9 +45,11 @@ static const Option table[] = {
     {"--seed", "N", AT(COUNT, seed), .most = LARGEST_SIZE,
      .help = "of the generated vectors (default 1)"},
     {"--streams", "N", AT(COUNT, streams), .least = 1, .most = 64,
-     .help = "streamed mode: streams, each with its own buffers (default 4)"},
+     .help = "streamed mode: streams, each with its own buffers (default 3 or 4)"},
     {"--chunk", "BYTES", AT(BYTES, chunk_bytes), .least = 8, .most = LARGEST_SIZE,
      .help = "streamed mode: bytes of a vector in one chunk (default 4 to 64MiB)"},
+    {"--simd", "NAME", AT(NAME, simd), .names = simd_name,
+     .help = "the CPU's instructions: avx512, avx2, portable, auto (the widest)"},
     {"--share-gpus", "", AT(FLAG, share_gpus),
      .help = "let several ranks use one GPU"},
     {"--cores", "N", AT(COUNT, cores), .least = 1, .most = INT_MAX,
@@ -65,7 +70,7 @@ static const Option table[] = {
 
 Status options_parse(int argc, char **argv, Options *options)
 {
-    *options = (Options){.results = "results", .seed = 1, .streams = 4};
+    *options = (Options){.results = "results", .seed = 1};
     char **words = argv + 1;
     int operands;
     TRY(arguments_parse(table, argc - 1, words, options, &operands));

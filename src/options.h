@@ -25,6 +25,7 @@ typedef struct {
     uint64_t chunk_bytes;
     uint64_t cores;
     uint64_t expect_ranks;
+    int simd;
     int format;
     bool share_gpus;
     bool dry_run;

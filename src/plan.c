@@ -31,16 +31,16 @@ static uint64_t ranks_of(const Planner *planner)
     return (uint64_t)planner->session->cluster->size;
 }
 
-/* The longest vectors that `bytes` on each rank can hold for this operation. */
-static uint64_t largest_size(const Planner *planner, uint64_t bytes, Operation op, ElementType type)
+/* The longest vectors that `bytes` on each rank can hold, at `each` bytes for a position. */
+static uint64_t largest_size(const Planner *planner, uint64_t bytes, uint64_t each)
 {
-    return min_u64(bytes / bytes_moved(op, type, 1), LARGEST_SIZE / ranks_of(planner)) *
-           ranks_of(planner);
+    return min_u64(bytes / each, LARGEST_SIZE / ranks_of(planner)) * ranks_of(planner);
 }
 
-static Operation largest_operation(const Planner *planner)
+static uint64_t host_bytes_each(const Planner *planner, ElementType type)
 {
-    return request_adds(planner->request) ? OP_ADD : OP_SUM;
+    return type_size(type) * (1U + request_has(planner->request, operation_reads_b) +
+                              request_has(planner->request, operation_writes_c));
 }
 
 static Status check_gpu_memory(const Planner *planner, const Case *item)
@@ -51,7 +51,7 @@ static Status check_gpu_memory(const Planner *planner, const Case *item)
     uint64_t held = divide_up(item->n, ranks_of(planner));
     if (item->mode == MODE_STREAMED) {
         const Ring ring =
-            ring_plan(held, type_size(item->type), options->chunk_bytes, (int)options->streams);
+            ring_plan(item->op, item->type, held, options->chunk_bytes, (int)options->streams);
         held = ring.chunk_elements * (uint64_t)ring.slots;
     }
     const uint64_t needed = bytes_moved(item->op, item->type, held);
@@ -61,8 +61,9 @@ static Status check_gpu_memory(const Planner *planner, const Case *item)
                 format_bytes(needed).text, format_bytes(planner->capacity.gpu).text);
     if (item->mode == MODE_STREAMED)
         return FAIL(STATUS_CANNOT_RUN, "%s; lower --chunk or --streams", failure_text());
-    return FAIL(STATUS_CANNOT_RUN, "%s; use --mode streamed, more GPUs, or at most --size %" PRIu64,
-                failure_text(), largest_size(planner, planner->capacity.gpu, item->op, item->type));
+    return FAIL(STATUS_CANNOT_RUN, "%s; use %smore GPUs, or at most --size %" PRIu64,
+                failure_text(), item->mode == MODE_LINK ? "" : "--mode streamed, ",
+                largest_size(planner, planner->capacity.gpu, bytes_moved(item->op, item->type, 1)));
 }
 
 static void append_case(Plan *plan, const Case *item)
@@ -71,19 +72,28 @@ static void append_case(Plan *plan, const Case *item)
     plan->cases[plan->case_count++] = *item;
 }
 
+/* What does not fit the card is refused if it is `needed`, and else left out. */
+static Status add_gpu_case(const Planner *planner, Case item, Mode mode, bool needed)
+{
+    item.backend = BACKEND_CUDA;
+    item.mode = mode;
+    const Status fits = check_gpu_memory(planner, &item);
+    if (fits == STATUS_OK)
+        append_case(planner->plan, &item);
+    else if (!needed)
+        cluster_say(planner->session->cluster, "left out: %s", failure_text());
+    return needed ? fits : STATUS_OK;
+}
+
 static Status add_backends(const Planner *planner, Case item)
 {
     const Session *session = planner->session;
+    if (operation_is_link(item.op))
+        return add_gpu_case(planner, item, MODE_LINK, true);
     for (int i = 0; session->uses_gpu && i < planner->request->modes.count; i++) {
-        item.backend = BACKEND_CUDA;
-        item.mode = (Mode)planner->request->modes.value[i];
-        const Status fits = check_gpu_memory(planner, &item);
-        if (fits == STATUS_OK)
-            append_case(planner->plan, &item);
-        else if (session->options->modes.count > 0 || item.mode == MODE_STREAMED)
-            return fits;
-        else
-            cluster_say(session->cluster, "left out: %s", failure_text());
+        const Mode mode = (Mode)planner->request->modes.value[i];
+        TRY(add_gpu_case(planner, item, mode,
+                         session->options->modes.count > 0 || mode == MODE_STREAMED));
     }
     item.backend = BACKEND_CPU;
     item.mode = MODE_HOST;
@@ -95,14 +105,14 @@ static Status add_backends(const Planner *planner, Case item)
 static Status add_workload(const Planner *planner, ElementType type, uint64_t n, bool weak)
 {
     const Request *request = planner->request;
-    const Operation largest = largest_operation(planner);
-    const uint64_t limit = largest_size(planner, planner->capacity.host, largest, type);
+    const uint64_t each = host_bytes_each(planner, type);
+    const uint64_t limit = largest_size(planner, planner->capacity.host, each);
     if (n > limit)
         return FAIL(STATUS_CANNOT_RUN,
                     "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s is "
                     "free; ask for more memory or nodes, or use at most --size %" PRIu64,
                     n, type_name((int)type),
-                    format_bytes(bytes_moved(largest, type, divide_up(n, ranks_of(planner)))).text,
+                    format_bytes(each * divide_up(n, ranks_of(planner))).text,
                     format_bytes(planner->capacity.host).text, limit);
 
     Plan *plan = planner->plan;
@@ -115,6 +125,9 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t n,
             TRY(add_backends(planner, item));
         }
     }
+    for (Operation op = 0; op < OP_COUNT; op++)
+        if (operation_is_link(op) && request->adds_ceilings && planner->session->uses_gpu)
+            TRY(add_gpu_case(planner, (Case){type, n, weak, .op = op}, MODE_LINK, false));
     plan->workloads = grow_by_one(plan->workloads, plan->workload_count, sizeof(Workload));
     plan->workloads[plan->workload_count++] =
         (Workload){type, n, weak, first_case, plan->case_count - first_case};
@@ -127,7 +140,7 @@ static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t
     if (planner->session->uses_gpu)
         bytes = min_u64(bytes, planner->capacity.gpu);
     uint64_t n = size;
-    while (n > 1 && n > largest_size(planner, bytes, largest_operation(planner), type))
+    while (n > 1 && n > largest_size(planner, bytes, host_bytes_each(planner, type)))
         n /= 2;
     if (n < size)
         cluster_say(planner->session->cluster,
@@ -140,6 +153,9 @@ Status plan_make(Plan *plan, const Session *session, const Request *request, Cap
 {
     *plan = (Plan){0};
     const Planner planner = {plan, session, request, capacity};
+    if (!session->uses_gpu && request_has(request, operation_is_link))
+        return FAIL(STATUS_CANNOT_RUN, "h2d, d2h and duplex need a GPU for every rank; ask for "
+                                       "GPUs, or leave them out of --op");
     if (!session->uses_gpu && session->options->modes.count > 0)
         cluster_say(session->cluster, "--mode applies to the GPU only, and this run uses none");
     for (int t = 0; t < request->types.count; t++) {

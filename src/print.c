@@ -3,6 +3,7 @@
 #include "core/format.h"
 #include "core/memory.h"
 #include "core/table.h"
+#include "overlap.h"
 #include "rows.h"
 
 #include <string.h>
@@ -13,6 +14,12 @@
 static const Field rate_fields[] = {
     {"gb_per_s", FIELD_REAL, offsetof(Row, gb_per_s)},
     {"percent_of_peak", FIELD_REAL, offsetof(Row, percent_of_peak)},
+    {0},
+};
+
+static const Field overlap_fields[] = {
+    {"percent_of_copy_ceiling", FIELD_REAL, offsetof(Overlap, percent_of_copy_ceiling)},
+    {"speedup_over_serial", FIELD_REAL, offsetof(Overlap, speedup_over_serial)},
     {0},
 };
 
@@ -48,6 +55,8 @@ static void print_json(const Results *results, FILE *out)
         json_open_object(&json, NULL);
         fields_put_json(&json, record_fields, &row.record);
         fields_put_json(&json, rate_fields, &row);
+        const Overlap overlap = overlap_of(results, &results->outcomes[i]);
+        fields_put_json(&json, overlap_fields, &overlap);
         json_open_array(&json, "per_rank");
         for (int rank = 0; rank < results->session->cluster->size; rank++) {
             make_row(&row, results, i, rank);
@@ -70,6 +79,8 @@ static void print_csv(const Results *results, FILE *out)
     fields_put_csv_names(out, record_fields);
     fputc(',', out);
     fields_put_csv_names(out, rate_fields);
+    fputc(',', out);
+    fields_put_csv_names(out, overlap_fields);
     fputc('\n', out);
     for (size_t i = 0; i < results->count; i++) {
         Row row;
@@ -77,6 +88,9 @@ static void print_csv(const Results *results, FILE *out)
         fields_put_csv(out, record_fields, &row.record);
         fputc(',', out);
         fields_put_csv(out, rate_fields, &row);
+        fputc(',', out);
+        const Overlap overlap = overlap_of(results, &results->outcomes[i]);
+        fields_put_csv(out, overlap_fields, &overlap);
         fputc('\n', out);
     }
 }
@@ -119,10 +133,10 @@ static void add_rank_range(Table *table, const Results *results, const Outcome *
 static void print_timings(const Results *results, FILE *out)
 {
     static const char *const heading[] = {
-        "op",           "type",         "n",      "backend", "mode",
-        "sum",          "median",       "IQR",    "GB/s",    "of peak",
+        "op",           "type",         "n",      "backend", "mode",      "sum",
+        "median",       "IQR",          "GB/s",   "of peak", "of copies", "vs serial",
         "fastest rank", "slowest rank", "in MPI", "check",   "note"};
-    Table table = {.layout = "llrlllrrrrrrrll"};
+    Table table = {.layout = "llrlllrrrrrrrrrll"};
     table_cells(&table, heading, LENGTH(heading));
     for (size_t i = 0; i < results->count; i++) {
         Row row;
@@ -137,6 +151,9 @@ static void print_timings(const Results *results, FILE *out)
         table_number(&table, 100 * (seconds->q3 - seconds->q1) / seconds->median, 1, "%");
         table_number(&table, row.gb_per_s, 1, "");
         table_number(&table, row.percent_of_peak, 1, "%");
+        const Overlap overlap = overlap_of(results, &results->outcomes[i]);
+        table_number(&table, overlap.percent_of_copy_ceiling, 1, "%");
+        table_number(&table, overlap.speedup_over_serial, 2, "x");
         add_rank_range(&table, results, &results->outcomes[i]);
         table_cell(&table, record->verified ? "ok" : "WRONG");
         table_cell(&table, record->in_cache ? "in cache" : "");

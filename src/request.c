@@ -27,12 +27,38 @@ static bool contradicts(const List *given, uint64_t value)
     return given->count > (list_has(given, value) ? 1 : 0);
 }
 
-bool request_adds(const Request *request)
+bool request_has(const Request *request, bool (*test)(Operation))
 {
     for (int i = 0; i < request->ops.count; i++)
-        if (operation_facts((Operation)request->ops.value[i])->adds)
+        if (test((Operation)request->ops.value[i]))
             return true;
     return false;
+}
+
+static bool has_host_to_host_mode(const Request *request)
+{
+    for (int i = 0; i < request->modes.count; i++)
+        if (mode_is_host_to_host((Mode)request->modes.value[i]))
+            return true;
+    return false;
+}
+
+static Status check_output(const Request *request)
+{
+    Formula found = FORMULA_NONE;
+    for (int i = 0; i < request->ops.count; i++) {
+        const Formula formula = operation_facts((Operation)request->ops.value[i])->formula;
+        if (formula != FORMULA_NONE && found != FORMULA_NONE && formula != found)
+            return FAIL(STATUS_BAD_INPUT,
+                        "--output holds one vector, and --op makes both %s and %s; choose one",
+                        formula_text(found), formula_text(formula));
+        found = formula == FORMULA_NONE ? found : formula;
+    }
+    if (found == FORMULA_NONE)
+        return FAIL(STATUS_BAD_INPUT, "--op sum makes no vector for --output; use add or addsum");
+    if (request->types.count * (request->sizes.count + request->sizes_per_rank.count) > 1)
+        return FAIL(STATUS_BAD_INPUT, "--output holds one vector; give one type and one size");
+    return STATUS_OK;
 }
 
 static Status take_from_files(const Options *options, Request *request)
@@ -41,12 +67,14 @@ static Status take_from_files(const Options *options, Request *request)
     if (options->b) {
         TRY(npy_read_header(options->b, &request->b));
         TRY(npy_check_pair(&request->a, &request->b));
-        if (!request_adds(request))
-            return FAIL(STATUS_BAD_INPUT,
-                        "--op sum reads only --a; use --op addsum for the sum of a + b");
+        if (!request_has(request, operation_reads_b))
+            return FAIL(
+                STATUS_BAD_INPUT,
+                "--op %s reads only --a; leave out --b, or use --op addsum for the sum of a + b",
+                operation_name((int)request->ops.value[0]));
     } else {
         request->ops = given_or(&options->ops, OP_SUM);
-        if (request_adds(request) || options->output)
+        if (request_has(request, operation_reads_b) || (options->output && !options->ops.count))
             return FAIL(STATUS_BAD_INPUT, "adding needs a second vector; give --b FILE");
     }
     if (contradicts(&options->types, request->a.type) ||
@@ -63,7 +91,7 @@ static Status take_from_files(const Options *options, Request *request)
 Status request_resolve(const Options *options, Request *request)
 {
     *request = (Request){
-        .ops = given_or_all(&options->ops, OP_COUNT),
+        .ops = options->ops.count ? options->ops : (List){3, {OP_ADD, OP_SUM, OP_ADDSUM}},
         .types = given_or(&options->types, TYPE_F64),
         .modes = given_or_all(&options->modes, GPU_MODE_COUNT),
         .sum_kinds = given_or(&options->sum_kinds, SUM_EXACT),
@@ -78,10 +106,11 @@ Status request_resolve(const Options *options, Request *request)
     if (request->size_is_default)
         request->sizes = only(DEFAULT_SIZE);
 
-    if (options->output && !request_adds(request))
-        return FAIL(STATUS_BAD_INPUT, "--op sum makes no vector for --output; use add or addsum");
-    if (options->output &&
-        request->types.count * (request->sizes.count + request->sizes_per_rank.count) > 1)
-        return FAIL(STATUS_BAD_INPUT, "--output holds one vector; give one type and one size");
-    return STATUS_OK;
+    request->adds_ceilings =
+        !options->ops.count && !options->a && !options->output && has_host_to_host_mode(request);
+
+    if (request_has(request, operation_is_link) && !contradicts(&options->backends, BACKEND_CPU))
+        return FAIL(STATUS_BAD_INPUT, "h2d, d2h and duplex copy to or from a GPU; leave them out "
+                                      "of --op, or use --backend cuda");
+    return options->output ? check_output(request) : STATUS_OK;
 }

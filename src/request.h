@@ -15,13 +15,14 @@ typedef struct {
     List sizes;
     List sizes_per_rank;
     bool size_is_default;
+    bool adds_ceilings; /* the default: the link cases too, where a GPU needs them as its ceiling */
     NpyHeader a;
     NpyHeader b;
 } Request;
 
 Status request_resolve(const Options *options, Request *request);
 
-/* Whether any operation needs b and c. */
-bool request_adds(const Request *request);
+/* Whether any of its operations passes the test, such as operation_reads_b. */
+bool request_has(const Request *request, bool (*test)(Operation));
 
 #endif

@@ -37,10 +37,11 @@ static void describe_case(RecordRow *row, const Options *options, const Case *it
     row->offset = (int64_t)slice.offset;
     row->elements = (int64_t)slice.count;
     if (item->mode == MODE_STREAMED) {
-        const size_t size = type_size(item->type);
-        const Ring ring = ring_plan(slice.count, size, options->chunk_bytes, (int)options->streams);
-        row->streams = (int64_t)options->streams;
-        row->chunk_bytes = (int64_t)(ring.chunk_elements * size);
+        const Ring ring = ring_plan(item->op, item->type, slice.count, options->chunk_bytes,
+                                    (int)options->streams);
+        row->streams = ring.slots;
+        row->streams_asked = options->streams ? (int64_t)options->streams : NO_COUNT;
+        row->chunk_bytes = (int64_t)(ring.chunk_elements * type_size(item->type));
         row->chunk_bytes_asked = options->chunk_bytes ? (int64_t)options->chunk_bytes : NO_COUNT;
     }
 }
@@ -51,7 +52,7 @@ static void describe_hardware(RecordRow *row, const RankFacts *facts, bool on_gp
     row->threads = facts->binding.threads;
     row->binding = binder_name(facts->binding.binder);
     if (!on_gpu) {
-        row->simd = facts->simd;
+        row->simd = simd_name((int)facts->simd);
         return;
     }
     row->gpus = 1;
@@ -100,7 +101,7 @@ static void describe_whole(Row *row, const Session *session, const Outcome *outc
     record->rank = RANK_ALL;
     record->elements = record->n;
     record->sum = outcome->sum.text;
-    if (operation_facts(outcome->item.op)->adds) {
+    if (operation_writes_c(outcome->item.op)) {
         /* The prefix keeps spreadsheets and pandas from taking it for a number. */
         snprintf(row->digest.text, sizeof row->digest.text, "0x%016" PRIx64, outcome->digest);
         record->digest = row->digest.text;
@@ -140,6 +141,7 @@ void make_row(Row *row, const Results *results, size_t index, int rank)
     const Timing *timing = rank == WHOLE_CASE ? &outcome->whole : &outcome->ranks[rank];
     record->case_number = (int64_t)index + 1;
     record->reps = outcome->reps;
+    record->batch = outcome->batch;
     record->seconds = timing->seconds;
     record->seconds_mpi = timing->seconds_mpi;
     record->verified = timing->verified;

@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "cluster/npy_io.h"
+#include "phases.h"
 #include "print.h"
 
 #include <stdlib.h>
@@ -19,7 +20,10 @@ static Status fill_vectors(const Run *run, const Workload *workload, Vectors *ve
     const Cluster *cluster = run->session->cluster;
     const Options *options = run->session->options;
     const Slice slice = slice_of_rank(workload->n, cluster->size, cluster->rank);
-    TRY(vectors_allocate(vectors, workload->type, slice, request_adds(run->request)));
+    phase_begin(options->a ? "read" : "generate", "");
+    TRY(vectors_allocate(vectors, workload->type, slice,
+                         request_has(run->request, operation_reads_b),
+                         request_has(run->request, operation_writes_c)));
     if (!options->a)
         vectors_generate(vectors, options->seed);
     else
@@ -29,14 +33,17 @@ static Status fill_vectors(const Run *run, const Workload *workload, Vectors *ve
 
     for (size_t i = 0; i < workload->case_count; i++) {
         const Case *item = &run->plan.cases[workload->first_case + i];
-        if (item->backend == BACKEND_CUDA && item->mode != MODE_RESIDENT)
+        if (item->backend == BACKEND_CUDA && item->mode != MODE_RESIDENT) {
+            phase_begin("pin", "");
             return vectors_pin(vectors);
+        }
     }
     return STATUS_OK;
 }
 
 static Status keep_outcome(Run *run, const Outcome *outcome)
 {
+    phase_begin("record", "");
     run->wrong_cases += !outcome->whole.verified;
     run->cached_cases += outcome->whole.in_cache;
     if (run->session->cluster->rank != 0)
@@ -46,12 +53,13 @@ static Status keep_outcome(Run *run, const Outcome *outcome)
     return status;
 }
 
-/* Collective. c still holds what the last case that adds has computed and verified. */
+/* Collective. c still holds what the last case that writes it has computed and verified. */
 static Status write_output(const Run *run, const Workload *workload, const Vectors *vectors)
 {
     const Cluster *cluster = run->session->cluster;
     const Options *options = run->session->options;
     const NpyHeader flat = {.type = workload->type, .dimensions = 1, .shape = {workload->n}};
+    phase_begin("output", "");
     TRY(npy_write_slices(cluster, options->output, options->a ? &run->request->a : &flat,
                          vectors->slice, vectors->c));
     cluster_say(cluster, "output: %s", options->output);
@@ -66,10 +74,11 @@ static Status run_workload(Run *run, const Workload *workload, Vectors *vectors)
     TOGETHER(cluster, fill_vectors(run, workload, vectors));
 
     /* Before any kernel has had the chance to damage the inputs. */
+    phase_begin("reference", "");
     Expectation expected[OP_COUNT] = {0};
     for (Operation op = 0; op < OP_COUNT; op++)
         if (operation_facts(op)->sums && list_has(&run->request->ops, op))
-            expected[op] = expect_sums(vectors, operation_facts(op)->adds);
+            expected[op] = expect_sums(vectors, operation_reads_b(op));
 
     for (const Case *item = cases; item < cases + workload->case_count; item++) {
         Outcome outcome;
@@ -103,6 +112,7 @@ static Status run_plan(Run *run)
     for (size_t i = 0; i < run->plan.workload_count; i++) {
         Vectors vectors = {0};
         const Status status = run_workload(run, &run->plan.workloads[i], &vectors);
+        phase_end();
         const Status freed = vectors_free(&vectors);
         TRY(status);
         TOGETHER(cluster, freed);

@@ -42,6 +42,14 @@ static Status choose_backends(Session *session, GpuFacts *gpus, int *gpu_count)
     return STATUS_OK;
 }
 
+static Status check_simd(Simd simd)
+{
+    if (cpu_kernel_for(simd))
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN, "this CPU has no %s; use --simd %s, or leave it out",
+                simd_name((int)simd), simd_name((int)cpu_widest_simd()));
+}
+
 static int core_limit(const Options *options)
 {
     const char *granted = getenv("SLURM_CPUS_PER_TASK");
@@ -102,13 +110,14 @@ Status session_open(Session *session, const Cluster *cluster, const Options *opt
     GpuFacts gpus[MOST_GPUS] = {0};
     int gpu_count;
     TRY(choose_backends(session, gpus, &gpu_count));
+    TOGETHER(cluster, check_simd((Simd)options->simd));
 
     RankFacts mine = {0};
     const bool runs = options->command == COMMAND_RUN;
     TRY(bind_rank(cluster, gpus, gpu_count, core_limit(options), runs && session->uses_gpu,
                   &mine.binding));
     memcpy(mine.host, cluster->host, sizeof mine.host);
-    snprintf(mine.simd, sizeof mine.simd, "%s", cpu_variants()->name);
+    mine.simd = options->simd == SIMD_WIDEST ? cpu_widest_simd() : (Simd)options->simd;
     read_cpu_model(mine.cpu_model, sizeof mine.cpu_model);
     if (session->uses_gpu) {
         mine.gpu = gpus[mine.binding.placement.gpu];

@@ -8,7 +8,7 @@
 typedef struct {
     char host[HOST_LENGTH];
     char cpu_model[96];
-    char simd[16];
+    Simd simd;
     GpuFacts gpu;  /* all zero without one */
     int gpu_users; /* ranks on that GPU, this one included */
     Binding binding;

@@ -1,6 +1,7 @@
 #include "vectors.h"
 
 #include "core/bits.h"
+#include "core/memory.h"
 #include "core/number.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
@@ -38,29 +39,31 @@ static Status allocate(const Vectors *vectors, void **vector)
     return STATUS_OK;
 }
 
-Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool adds)
+Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool with_b, bool with_c)
 {
     *vectors = (Vectors){.type = type, .slice = slice};
     TRY(allocate(vectors, &vectors->a));
-    if (!adds)
-        return STATUS_OK;
-    TRY(allocate(vectors, &vectors->b));
-    return allocate(vectors, &vectors->c);
+    if (with_b)
+        TRY(allocate(vectors, &vectors->b));
+    return with_c ? allocate(vectors, &vectors->c) : STATUS_OK;
 }
 
 Status vectors_pin(Vectors *vectors)
 {
-    void *const all[] = {vectors->a, vectors->b, vectors->c, NULL};
-    for (; all[vectors->pinned]; vectors->pinned++)
-        TRY(gpu_pin(all[vectors->pinned], mapped_bytes(vectors)));
+    void *const all[] = {vectors->a, vectors->b, vectors->c};
+    for (; vectors->pinned < LENGTH(all); vectors->pinned++)
+        if (all[vectors->pinned])
+            TRY(gpu_pin(all[vectors->pinned], mapped_bytes(vectors)));
     return STATUS_OK;
 }
 
 Status vectors_free(Vectors *vectors)
 {
-    void *const all[] = {vectors->a, vectors->b, vectors->c, NULL};
+    void *const all[] = {vectors->a, vectors->b, vectors->c};
     Status status = STATUS_OK;
-    for (int i = 0; all[i]; i++) {
+    for (size_t i = 0; i < LENGTH(all); i++) {
+        if (!all[i])
+            continue;
         if (i < vectors->pinned && status == STATUS_OK)
             status = gpu_unpin(all[i]);
         munmap(all[i], mapped_bytes(vectors));

@@ -9,13 +9,13 @@ typedef struct {
     ElementType type;
     Slice slice;
     void *a;
-    void *b; /* b and c are NULL if nothing adds */
-    void *c;
-    int pinned; /* how many of a, b and c, in that order */
+    void *b;       /* NULL if no operation reads it */
+    void *c;       /* NULL if none writes it */
+    size_t pinned; /* how many of a, b and c, in that order */
 } Vectors;
 
 /* Each thread touches its own part first. The vectors must be freed even if this fails. */
-Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool adds);
+Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool with_b, bool with_c);
 Status vectors_pin(Vectors *vectors);
 Status vectors_free(Vectors *vectors);
 

@@ -52,7 +52,7 @@ void verify_sums(Verdict *verdict, const Case *item, const Expectation *expected
             !sum_is_right(verdict, item, "the total sum", &expected->total, total, &verdict->sum);
 }
 
-void verify_elements(Verdict *verdict, const Vectors *vectors)
+void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors)
 {
     uint64_t wrong = 0;
     uint64_t first_wrong = UINT64_MAX;
@@ -60,7 +60,7 @@ void verify_elements(Verdict *verdict, const Vectors *vectors)
 #pragma omp parallel reduction(+ : wrong, digest) reduction(min : first_wrong)
     {
         const ElementCheck check =
-            reference_check_elements(vectors->type, vectors->a, vectors->b, vectors->c,
+            reference_check_elements(formula, vectors->type, vectors->a, vectors->b, vectors->c,
                                      my_thread_slice(vectors->slice.count), vectors->slice.offset);
         wrong += check.wrong;
         digest += check.digest;
@@ -72,8 +72,9 @@ void verify_elements(Verdict *verdict, const Vectors *vectors)
         return;
     verdict->mine_wrong = true;
     snprintf(verdict->reason, sizeof verdict->reason,
-             "c[%" PRIu64 "] is not a + b (%" PRIu64 " of its %" PRIu64 " elements wrong)",
-             vectors->slice.offset + first_wrong, wrong, vectors->slice.count);
+             "c[%" PRIu64 "] is not %s (%" PRIu64 " of its %" PRIu64 " elements wrong)",
+             vectors->slice.offset + first_wrong, formula_text(formula), wrong,
+             vectors->slice.count);
 }
 
 bool verdict_agree(const Verdict *verdict, const Cluster *cluster, const Case *item)

@@ -30,7 +30,7 @@ void verify_sums(Verdict *verdict, const Case *item, const Expectation *expected
                  const Accumulator *mine, const Accumulator *total);
 
 /* Collective. */
-void verify_elements(Verdict *verdict, const Vectors *vectors);
+void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors);
 
 /* Collective. Whether the case is right on every rank; if not, says what is wrong and where. */
 bool verdict_agree(const Verdict *verdict, const Cluster *cluster, const Case *item);

@@ -45,23 +45,52 @@ static Status parse_value(const Option *option, const char *text, uint64_t *valu
     return FAIL(STATUS_BAD_INPUT,
                 "%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64 "; write it like %s",
                 option->name, text, option->least, option->most,
-                bytes ? "65536, 2^24 or 16MiB" : "20, 1e2 or 2^5");
+                bytes                           ? "65536, 2^24 or 16MiB"
+                : option->kind == OPTION_COUNTS ? "20, 1e2, 2^5 or the range 2^10:2^20"
+                                                : "20, 1e2 or 2^5");
 }
 
-static Status parse_item(const Option *option, const char *item, List *list)
+static Status append(const Option *option, uint64_t value, List *list)
 {
+    if (list->count == LONGEST_LIST && !list_has(list, value))
+        return FAIL(STATUS_BAD_INPUT, "%s takes at most %d values; split the run", option->name,
+                    LONGEST_LIST);
+    list_add(list, value);
+    return STATUS_OK;
+}
+
+/* FROM:TO[:FACTOR] grows by the factor, and ends on TO. */
+static Status parse_range(const Option *option, char *text, List *list)
+{
+    uint64_t from;
+    uint64_t to;
+    uint64_t factor = 2;
+    TRY(parse_value(option, strsep(&text, ":"), &from));
+    TRY(parse_value(option, strsep(&text, ":"), &to));
+    if (text)
+        TRY(parse_value(option, text, &factor));
+    if (from == 0 || from > to || factor < 2 || (text && factor > to))
+        return FAIL(STATUS_BAD_INPUT,
+                    "%s: a range is FROM:TO or FROM:TO:FACTOR, with FROM from 1 to TO, and FACTOR "
+                    "from 2 to TO; write it like 2^10:2^30 or 1e3:1e9:10",
+                    option->name);
+    for (uint64_t value = from; value<to; value = value> to / factor ? to : value * factor)
+        TRY(append(option, value, list));
+    return append(option, to, list);
+}
+
+static Status parse_item(const Option *option, char *item, List *list)
+{
+    if (!option->names && strchr(item, ':'))
+        return parse_range(option, item, list);
     /* Read as a list, 1,000,000 would quietly become the sizes 1 and 0. */
     if (!option->names && item[0] == '0' && item[1])
         return FAIL(STATUS_BAD_INPUT,
                     "%s: '%s' starts with 0; commas separate values, so write 1000000 or 1e6",
                     option->name, item);
-    if (list->count == LONGEST_LIST)
-        return FAIL(STATUS_BAD_INPUT, "%s takes at most %d values; split the run", option->name,
-                    LONGEST_LIST);
     uint64_t value;
     TRY(parse_value(option, item, &value));
-    list_add(list, value);
-    return STATUS_OK;
+    return append(option, value, list);
 }
 
 static Status parse_list(const Option *option, const char *text, List *list)

@@ -21,7 +21,7 @@ typedef enum {
     OPTION_COUNT,  /* uint64_t, from `least` to `most` */
     OPTION_BYTES,  /* the same, with a unit */
     OPTION_NAME,   /* int, one of `names` */
-    OPTION_COUNTS, /* List */
+    OPTION_COUNTS, /* List; an item may be a range */
     OPTION_NAMES,  /* List */
 } OptionKind;
 

@@ -23,8 +23,9 @@ typedef struct {
     const void *a; /* host memory; pinned for the modes that go from and to the host */
     const void *b;
     void *c;
-    int streams;
+    int streams;          /* 0: chosen from the operation */
     uint64_t chunk_bytes; /* 0: chosen from the length */
+    Simd simd;
     bool in_cache;
 } Task;
 
@@ -35,7 +36,7 @@ typedef struct {
     Status (*poison)(void *state);
     /* Timed: returns when the work is complete and the host has the slice's sum. */
     Status (*execute)(void *state, Accumulator *sum);
-    /* Untimed: brings the output to task->c if it is not there. */
+    /* Untimed: brings to task->c the output that the timed work left on the card, if any. */
     Status (*collect)(void *state);
     Status (*release)(void *state);
 } Backend;

@@ -3,9 +3,14 @@
 #include <string.h>
 
 static const OperationFacts operations[OP_COUNT] = {
-    [OP_ADD] = {"add", .adds = true},
+    [OP_ADD] = {"add", .formula = FORMULA_ADD},
     [OP_SUM] = {"sum", .sums = true},
-    [OP_ADDSUM] = {"addsum", .adds = true, .sums = true},
+    [OP_ADDSUM] = {"addsum", .formula = FORMULA_ADD, .sums = true},
+    [OP_COPY] = {"copy", .formula = FORMULA_COPY},
+    [OP_TRIAD] = {"triad", .formula = FORMULA_TRIAD},
+    [OP_H2D] = {"h2d", .formula = FORMULA_COPY, .copies_in = true},
+    [OP_D2H] = {"d2h", .formula = FORMULA_COPY, .copies_out = true},
+    [OP_DUPLEX] = {"duplex", .formula = FORMULA_COPY, .copies_in = true, .copies_out = true},
 };
 
 static const struct {
@@ -18,9 +23,37 @@ const OperationFacts *operation_facts(Operation op)
     return &operations[op];
 }
 
+bool operation_reads_b(Operation op)
+{
+    return operations[op].formula == FORMULA_ADD || operations[op].formula == FORMULA_TRIAD;
+}
+
+bool operation_writes_c(Operation op)
+{
+    return operations[op].formula != FORMULA_NONE;
+}
+
+bool operation_is_link(Operation op)
+{
+    return operations[op].copies_in || operations[op].copies_out;
+}
+
 unsigned operation_vectors(Operation op)
 {
-    return operations[op].adds ? 3 : 1;
+    if (operation_is_link(op))
+        return (unsigned)operations[op].copies_in + operations[op].copies_out;
+    return 1U + operation_reads_b(op) + operation_writes_c(op);
+}
+
+const char *formula_text(Formula formula)
+{
+    static const char *const texts[] = {"nothing", "a", "a + b", "a + 3 b"};
+    return texts[formula];
+}
+
+bool mode_is_host_to_host(Mode mode)
+{
+    return mode == MODE_SERIAL || mode == MODE_STREAMED || mode == MODE_MAPPED;
 }
 
 size_t type_size(ElementType type)
@@ -61,9 +94,15 @@ const char *gpu_mode_name(int mode)
     return mode < GPU_MODE_COUNT ? names[mode] : NULL;
 }
 
+const char *simd_name(int simd)
+{
+    static const char *const names[SIMD_COUNT] = {"auto", "avx512", "avx2", "portable"};
+    return simd < SIMD_COUNT ? names[simd] : NULL;
+}
+
 const char *mode_name(Mode mode)
 {
-    return mode == MODE_HOST ? "host" : gpu_mode_name((int)mode);
+    return mode == MODE_HOST ? "host" : mode == MODE_LINK ? "link" : gpu_mode_name((int)mode);
 }
 
 int value_named(NameOf *name_of, const char *name)

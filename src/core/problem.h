@@ -7,24 +7,50 @@
 #include <stdint.h>
 
 typedef enum { TYPE_I32, TYPE_F32, TYPE_F64, TYPE_COUNT } ElementType;
-typedef enum { OP_ADD, OP_SUM, OP_ADDSUM, OP_COUNT } Operation;
+typedef enum {
+    OP_ADD,
+    OP_SUM,
+    OP_ADDSUM,
+    OP_COPY,
+    OP_TRIAD,
+    OP_H2D,
+    OP_D2H,
+    OP_DUPLEX,
+    OP_COUNT,
+} Operation;
 typedef enum { SUM_EXACT, SUM_FAST, SUM_KIND_COUNT } SumKind;
 typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO, BACKEND_CHOICE_COUNT } BackendChoice;
+typedef enum { SIMD_WIDEST, SIMD_AVX512, SIMD_AVX2, SIMD_PORTABLE, SIMD_COUNT } Simd;
 
-/* MODE_HOST labels the CPU back end's cases; the user chooses among the others. */
-typedef enum { MODE_RESIDENT, MODE_SERIAL, MODE_STREAMED, MODE_MAPPED, MODE_HOST } Mode;
+/* MODE_HOST labels the CPU back end's cases, and MODE_LINK the bare copies between host and card.
+ * The user chooses among the others. */
+typedef enum { MODE_RESIDENT, MODE_SERIAL, MODE_STREAMED, MODE_MAPPED, MODE_HOST, MODE_LINK } Mode;
 enum { GPU_MODE_COUNT = MODE_HOST };
+
+/* What c must hold afterwards. */
+typedef enum { FORMULA_NONE, FORMULA_COPY, FORMULA_ADD, FORMULA_TRIAD } Formula;
+enum { TRIAD_FACTOR = 3 }; /* as in STREAM */
 
 typedef struct {
     const char *name;
-    bool adds; /* reads a and b, writes c */
-    bool sums; /* sums c if it adds, else a */
+    Formula formula;
+    bool sums;      /* c if there is one, else a */
+    bool copies_in; /* these two: a bare copy over the link, with no kernel */
+    bool copies_out;
 } OperationFacts;
 
 const OperationFacts *operation_facts(Operation op);
+bool operation_reads_b(Operation op);
+bool operation_writes_c(Operation op);
+bool operation_is_link(Operation op);
 
 /* Vectors read or written: STREAM's count of the elements moved for each result. */
 unsigned operation_vectors(Operation op);
+
+/* For messages: "a + b" */
+const char *formula_text(Formula formula);
+
+bool mode_is_host_to_host(Mode mode);
 
 size_t type_size(ElementType type);
 uint64_t bytes_moved(Operation op, ElementType type, uint64_t count);
@@ -36,6 +62,7 @@ const char *operation_name(int op);
 const char *sum_kind_name(int kind);
 const char *backend_name(int choice);
 const char *gpu_mode_name(int mode);
+const char *simd_name(int simd);
 
 const char *mode_name(Mode mode);
 

@@ -33,6 +33,7 @@ typedef struct {
     const char *sum;
     const char *digest;
     int64_t reps;
+    int64_t batch;
     Summary seconds;
     double seconds_mpi;
     bool in_cache;
@@ -41,6 +42,7 @@ typedef struct {
     const char *input_a;
     const char *input_b;
     int64_t streams;
+    int64_t streams_asked;
     int64_t chunk_bytes;
     int64_t chunk_bytes_asked;
 

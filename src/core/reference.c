@@ -128,23 +128,31 @@ bool reference_accepts(const ExpectedSum *expected, SumKind kind, double sum)
     return fabsl(sum - expected->total) <= bound;
 }
 
-ElementCheck reference_check_elements(ElementType type, const void *a, const void *b, const void *c,
-                                      Slice part, uint64_t global_offset)
+/* a[i], plus factor * b[i] unless the factor is 0. The product is rounded, then the sum. */
+static inline uint64_t comparable_element(ElementType type, const void *a, unsigned factor,
+                                          const void *b, uint64_t i)
 {
+    if (type == TYPE_I32) {
+        const uint32_t x = ((const uint32_t *)a)[i];
+        return factor ? x + factor * ((const uint32_t *)b)[i] : x;
+    }
+    if (type == TYPE_F32) {
+        const float x = ((const float *)a)[i];
+        return comparable_float(factor ? x + (float)factor * ((const float *)b)[i] : x);
+    }
+    const double x = ((const double *)a)[i];
+    return comparable_double(factor ? x + factor * ((const double *)b)[i] : x);
+}
+
+ElementCheck reference_check_elements(Formula formula, ElementType type, const void *a,
+                                      const void *b, const void *c, Slice part,
+                                      uint64_t global_offset)
+{
+    const unsigned factor = formula == FORMULA_TRIAD ? TRIAD_FACTOR : formula == FORMULA_ADD;
     ElementCheck check = {.first_wrong = UINT64_MAX};
     for (uint64_t i = part.offset; i < part.offset + part.count; i++) {
-        uint64_t due;
-        uint64_t found;
-        if (type == TYPE_I32) {
-            due = integer_term(a, b, i);
-            found = ((const uint32_t *)c)[i];
-        } else if (type == TYPE_F32) {
-            due = comparable_float(((const float *)a)[i] + ((const float *)b)[i]);
-            found = comparable_float(((const float *)c)[i]);
-        } else {
-            due = comparable_double(((const double *)a)[i] + ((const double *)b)[i]);
-            found = comparable_double(((const double *)c)[i]);
-        }
+        const uint64_t due = comparable_element(type, a, factor, b, i);
+        const uint64_t found = comparable_element(type, c, 0, NULL, i);
         if (found != due && check.wrong++ == 0)
             check.first_wrong = i;
         check.digest += hash_at(found, global_offset + i);

@@ -43,9 +43,10 @@ typedef struct {
     uint64_t digest;      /* of c; parts add up modulo 2^64 */
 } ElementCheck;
 
-/* Compares c[i] with a[i] + b[i], bit for bit, for each i in `part`. Only where a NaN is due will
- * any NaN do. c[0] is at `global_offset` in the whole vector. */
-ElementCheck reference_check_elements(ElementType type, const void *a, const void *b, const void *c,
-                                      Slice part, uint64_t global_offset);
+/* Compares c[i] with the formula's value, bit for bit, for each i in `part`. Only where a NaN is
+ * due will any NaN do. c[0] is at `global_offset` in the whole vector. */
+ElementCheck reference_check_elements(Formula formula, ElementType type, const void *a,
+                                      const void *b, const void *c, Slice part,
+                                      uint64_t global_offset);
 
 #endif

@@ -25,8 +25,11 @@ Slice slice_of_thread(uint64_t total, int threads, int thread)
     return (Slice){offset, min_u64(pages.count * ELEMENTS_PER_PAGE, total - offset)};
 }
 
-Ring ring_plan(uint64_t count, size_t element_size, uint64_t chunk_bytes, int streams)
+Ring ring_plan(Operation op, ElementType type, uint64_t count, uint64_t chunk_bytes, int streams)
 {
+    const size_t element_size = type_size(type);
+    if (streams == 0) /* one for each stage that can run at once, and one with a chunk queued */
+        streams = 2 + operation_writes_c(op) + 1;
     if (chunk_bytes == 0) {
         chunk_bytes = SMALLEST_CHUNK_BYTES;
         while (chunk_bytes < LARGEST_CHUNK_BYTES &&
@@ -43,4 +46,12 @@ Slice ring_chunk(const Ring *ring, uint64_t count, uint64_t chunk)
 {
     const uint64_t offset = chunk * ring->chunk_elements;
     return (Slice){offset, min_u64(ring->chunk_elements, count - offset)};
+}
+
+uint64_t grid_blocks(uint64_t tiles, uint64_t tiles_per_block, uint64_t resident)
+{
+    const uint64_t wave = resident * tiles_per_block;
+    const uint64_t waves = max_u64(1, (tiles + wave / 2) / wave);
+    const uint64_t blocks = tiles_per_block == 1 ? tiles : min_u64(tiles, waves * resident);
+    return max_u64(1, min_u64(blocks, INT32_MAX));
 }

@@ -1,9 +1,8 @@
-/* How a vector is divided among ranks, threads and streams. */
+/* How a vector is divided among ranks, threads, streams and blocks. */
 #ifndef VECSCALE_CORE_SLICE_H
 #define VECSCALE_CORE_SLICE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "core/problem.h"
 
 typedef struct {
     uint64_t offset;
@@ -23,8 +22,12 @@ typedef struct {
     int slots;
 } Ring;
 
-/* With `chunk_bytes` 0 the chunk is chosen from the length. */
-Ring ring_plan(uint64_t count, size_t element_size, uint64_t chunk_bytes, int streams);
+/* Chooses `chunk_bytes` and `streams` where they are 0. */
+Ring ring_plan(Operation op, ElementType type, uint64_t count, uint64_t chunk_bytes, int streams);
 Slice ring_chunk(const Ring *ring, uint64_t count, uint64_t chunk);
+
+/* The blocks of a launch, on a card that runs `resident` at once. Blocks that walk several tiles
+ * come in whole waves, since a last, partial one would leave the card half idle for long. */
+uint64_t grid_blocks(uint64_t tiles, uint64_t tiles_per_block, uint64_t resident);
 
 #endif

@@ -17,7 +17,7 @@ static Status prepare(const Task *task, void **state)
 static Status execute(void *state, Accumulator *sum)
 {
     const Task *task = state;
-    CpuKernel *const kernel = cpu_variants()->run;
+    CpuKernel *const kernel = cpu_kernel_for(task->simd);
     const bool sums = operation_facts(task->op)->sums;
     *sum = (Accumulator){{0}};
 #pragma omp parallel

@@ -11,12 +11,9 @@ typedef void CpuKernel(const Task *task, Slice part, Accumulator *total);
 
 CpuKernel cpu_kernel_portable, cpu_kernel_avx2, cpu_kernel_avx512;
 
-typedef struct {
-    const char *name;
-    CpuKernel *run;
-} CpuVariant;
+Simd cpu_widest_simd(void);
 
-/* Those that this CPU can run, the widest first, ending with a NULL name. */
-const CpuVariant *cpu_variants(void);
+/* NULL if this CPU cannot run it. */
+CpuKernel *cpu_kernel_for(Simd simd);
 
 #endif

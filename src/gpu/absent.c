@@ -38,7 +38,8 @@ Status gpu_unpin(void *memory)
     return absent();
 }
 
-const Backend *cuda_backend(void)
+const Backend *cuda_backend(Mode mode)
 {
+    (void)mode;
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "gpu/check.h"
 #include "gpu/gpu.h"
 #include "gpu/launch.h"
+#include "gpu/link.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,6 @@ typedef struct {
 typedef struct {
     const Task *task;
     size_t element_size;
-    bool adds;
     Launcher launcher;
     Ring ring;
     Slot *slots;
@@ -28,7 +28,7 @@ static Status copy_in(const Pipeline *pipeline, const Slot *slot, Slice chunk)
     const size_t bytes = chunk.count * pipeline->element_size;
     CUDA_TRY(cudaMemcpyAsync(slot->vectors.a, (const char *)pipeline->task->a + start, bytes,
                              cudaMemcpyHostToDevice, slot->stream));
-    if (pipeline->adds)
+    if (operation_reads_b(pipeline->task->op))
         CUDA_TRY(cudaMemcpyAsync(slot->vectors.b, (const char *)pipeline->task->b + start, bytes,
                                  cudaMemcpyHostToDevice, slot->stream));
     return STATUS_OK;
@@ -36,7 +36,7 @@ static Status copy_in(const Pipeline *pipeline, const Slot *slot, Slice chunk)
 
 static Status copy_out(const Pipeline *pipeline, const Slot *slot, Slice chunk)
 {
-    if (!pipeline->adds)
+    if (!operation_writes_c(pipeline->task->op))
         return STATUS_OK;
     return CUDA_STATUS(cudaMemcpyAsync(
         (char *)pipeline->task->c + chunk.offset * pipeline->element_size, slot->vectors.c,
@@ -61,10 +61,11 @@ static Status open_slot(const Pipeline *pipeline, Slot *slot)
 {
     CUDA_TRY(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking));
     TRY(provide_vector(pipeline, pipeline->task->a, &slot->vectors.a));
-    if (!pipeline->adds)
-        return STATUS_OK;
-    TRY(provide_vector(pipeline, pipeline->task->b, &slot->vectors.b));
-    return provide_vector(pipeline, pipeline->task->c, &slot->vectors.c);
+    if (operation_reads_b(pipeline->task->op))
+        TRY(provide_vector(pipeline, pipeline->task->b, &slot->vectors.b));
+    if (operation_writes_c(pipeline->task->op))
+        TRY(provide_vector(pipeline, pipeline->task->c, &slot->vectors.c));
+    return STATUS_OK;
 }
 
 static Status close_slot(const Pipeline *pipeline, const Slot *slot)
@@ -83,11 +84,10 @@ static Status prepare(const Task *task, void **state)
     *state = pipeline;
     pipeline->task = task;
     pipeline->element_size = type_size(task->type);
-    pipeline->adds = operation_facts(task->op)->adds;
     pipeline->ring =
         task->mode == MODE_STREAMED
-            ? ring_plan(task->count, pipeline->element_size, task->chunk_bytes, task->streams)
-            : ring_plan(task->count, pipeline->element_size, UINT64_MAX, 1);
+            ? ring_plan(task->op, task->type, task->count, task->chunk_bytes, task->streams)
+            : ring_plan(task->op, task->type, task->count, UINT64_MAX, 1);
     pipeline->slots = allocate_zeroed((size_t)pipeline->ring.slots, sizeof(Slot));
 
     TRY(launcher_create(&pipeline->launcher, task->op, task->type, task->sum_kind));
@@ -129,13 +129,14 @@ static Status execute(void *state, Accumulator *sum)
         const Slice chunk = ring_chunk(&pipeline->ring, pipeline->task->count, k);
         if (copies)
             TRY(copy_in(pipeline, slot, chunk));
-        TRY(launch(launcher, slot->vectors, chunk.count, one_launch, slot->stream));
+        TRY((one_launch ? launch : launch_part)(launcher, slot->vectors, chunk.count,
+                                                slot->stream));
         if (copies)
             TRY(copy_out(pipeline, slot, chunk));
     }
     TRY(wait_for_slots(pipeline));
     if (launcher->result && !one_launch) {
-        TRY(launch(launcher, pipeline->slots->vectors, 0, true, pipeline->slots->stream));
+        TRY(launch_delivery(launcher, pipeline->slots->stream));
         CUDA_TRY(cudaStreamSynchronize(pipeline->slots->stream));
     }
     *sum = launcher->result ? *launcher->result : (Accumulator){{0}};
@@ -161,8 +162,8 @@ static Status release(void *state)
     return status;
 }
 
-const Backend *cuda_backend(void)
+const Backend *cuda_backend(Mode mode)
 {
     static const Backend backend = {prepare, poison, execute, collect, release};
-    return &backend;
+    return mode == MODE_LINK ? link_backend() : &backend;
 }

@@ -98,8 +98,7 @@ Status gpu_open(int index)
     struct cudaFuncAttributes attributes;
     cudaError_t error = cudaSetDevice(index);
     if (error == cudaSuccess)
-        error =
-            cudaFuncGetAttributes(&attributes, kernel_function(true, false, TYPE_F64, SUM_EXACT));
+        error = cudaFuncGetAttributes(&attributes, delivery_function());
     if (error == cudaErrorDevicesUnavailable)
         return FAIL(STATUS_CANNOT_RUN, "the GPU is in exclusive mode and another process has it; "
                                        "start one rank for each GPU");

@@ -28,6 +28,6 @@ Status gpu_free_bytes(uint64_t *bytes);
 Status gpu_pin(void *memory, uint64_t bytes);
 Status gpu_unpin(void *memory);
 
-const Backend *cuda_backend(void);
+const Backend *cuda_backend(Mode mode);
 
 #endif

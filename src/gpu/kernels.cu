@@ -41,94 +41,138 @@ __device__ void store_packs(void *vector, uint64_t head, uint64_t first, const T
     }
 }
 
-template <class T, bool ADDS, int PACKS, class Sum>
+template <Formula F>
+constexpr bool READS_B = F == FORMULA_ADD || F == FORMULA_TRIAD;
+
+template <Formula F, class T>
+__device__ T combine(T a, T b)
+{
+    return F == FORMULA_TRIAD ? a + T{TRIAD_FACTOR} * b : a + b;
+}
+
+template <class T, Formula F, int PACKS, class Sum>
 __device__ void process_packs(const KernelArguments &job, uint64_t first, Sum &sum)
 {
     constexpr int COUNT = PACKS * PER_PACK<T>;
     T values[COUNT];
     load_packs<PACKS>(job.a, job.head, first, values);
-    if (ADDS) {
+    if (READS_B<F>) {
         T addends[COUNT];
         load_packs<PACKS>(job.b, job.head, first, addends);
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
-            values[i] += addends[i];
-        store_packs<PACKS>(job.c, job.head, first, values);
+            values[i] = combine<F>(values[i], addends[i]);
     }
+    if (F != FORMULA_NONE)
+        store_packs<PACKS>(job.c, job.head, first, values);
     sum.add(values);
 }
 
-template <class T, bool ADDS, class Sum>
+template <class T, Formula F, class Sum>
 __device__ void process_element(const KernelArguments &job, uint64_t i, Sum &sum)
 {
     T value[] = {static_cast<const T *>(job.a)[i]};
-    if (ADDS) {
-        value[0] += static_cast<const T *>(job.b)[i];
+    if (READS_B<F>)
+        value[0] = combine<F>(value[0], static_cast<const T *>(job.b)[i]);
+    if (F != FORMULA_NONE)
         static_cast<T *>(job.c)[i] = value[0];
-    }
     sum.add(value);
 }
 
 // Whole tiles without bounds checks, then the packs past the last tile, then the head and tail.
-template <class T, bool ADDS, int PACKS, class Sum>
+template <class T, Formula F, int PACKS, class Sum>
 __device__ void walk(const KernelArguments &job, Sum &sum)
 {
     constexpr uint64_t TILE = uint64_t{BLOCK_THREADS} * PACKS;
     const uint64_t tiles = job.packs / TILE;
+#pragma unroll 1
     for (uint64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x)
-        process_packs<T, ADDS, PACKS>(job, tile * TILE + threadIdx.x, sum);
+        process_packs<T, F, PACKS>(job, tile * TILE + threadIdx.x, sum);
 
     const uint64_t thread = uint64_t{blockIdx.x} * BLOCK_THREADS + threadIdx.x;
     const uint64_t threads = uint64_t{gridDim.x} * BLOCK_THREADS;
 #pragma unroll 1
     for (uint64_t pack = tiles * TILE + thread; pack < job.packs; pack += threads)
-        process_packs<T, ADDS, 1>(job, pack, sum);
+        process_packs<T, F, 1>(job, pack, sum);
 
     const uint64_t packed = job.packs * PER_PACK<T>;
 #pragma unroll 1
     for (uint64_t loose = thread; loose < job.count - packed; loose += threads)
-        process_element<T, ADDS>(job, loose < job.head ? loose : loose + packed, sum);
+        process_element<T, F>(job, loose < job.head ? loose : loose + packed, sum);
 }
 
-template <class T>
-__global__ void __launch_bounds__(BLOCK_THREADS) add_kernel(const KernelArguments job)
+template <class T, Formula F, int PACKS>
+__global__ void __launch_bounds__(BLOCK_THREADS) map_kernel(const KernelArguments job)
 {
     NoSum nothing;
-    walk<T, true, ADD_PACKS>(job, nothing);
+    walk<T, F, PACKS>(job, nothing);
 }
 
-template <class T, bool ADDS, class Sum>
-__global__ void __launch_bounds__(BLOCK_THREADS) sum_kernel(const KernelArguments job)
+// Enough to keep the memory busy. Left to aim for more, the compiler spills registers.
+constexpr int SUMMING_THREADS_PER_MULTIPROCESSOR = 1024;
+
+template <class T, Formula F, int PACKS, class Sum>
+__global__ void __launch_bounds__(BLOCK_THREADS, SUMMING_THREADS_PER_MULTIPROCESSOR / BLOCK_THREADS)
+    sum_kernel(const KernelArguments job)
 {
     clear_block_total();
     Sum sum;
-    walk<T, ADDS, ADDS ? ADDSUM_PACKS : SUM_PACKS>(job, sum);
-    flush_warp(sum);
+    walk<T, F, PACKS>(job, sum);
+    sum.finish();
     hand_in_block_total(job.total, job.result);
 }
 
-template <class T, class Sum>
-const void *kernel_for(bool adds, bool sums)
+__global__ void delivery_kernel(const KernelArguments job)
 {
-    void (*const kernel)(KernelArguments) = !sums  ? add_kernel<T>
-                                            : adds ? sum_kernel<T, true, Sum>
-                                                   : sum_kernel<T, false, Sum>;
-    return reinterpret_cast<const void *>(kernel);
+    deliver(job.total, job.result);
+}
+
+// Packs are what a thread loads from each input before it uses any, to keep the memory busy.
+// A summing block pays to hand in its total, so it walks several tiles. With many more, the blocks
+// drift apart in memory, which costs bandwidth.
+constexpr int SUM_PACKS = 4;
+constexpr int SUM_TILES = 16;
+constexpr int ADDSUM_PACKS = 2;
+constexpr int ADDSUM_TILES = 4;
+
+Kernel shaped(void (*function)(KernelArguments), unsigned packs, unsigned tiles_per_block)
+{
+    return {reinterpret_cast<const void *>(function), packs * BLOCK_THREADS, tiles_per_block};
+}
+
+template <class T, class Sum>
+Kernel typed_kernel_for(Operation op)
+{
+    switch (op) {
+    case OP_ADD:
+        return shaped(map_kernel<T, FORMULA_ADD, 1>, 1, 1);
+    case OP_TRIAD:
+        return shaped(map_kernel<T, FORMULA_TRIAD, 1>, 1, 1);
+    case OP_SUM:
+        return shaped(sum_kernel<T, FORMULA_NONE, SUM_PACKS, Sum>, SUM_PACKS, SUM_TILES);
+    case OP_ADDSUM:
+        return shaped(sum_kernel<T, FORMULA_ADD, ADDSUM_PACKS, Sum>, ADDSUM_PACKS, ADDSUM_TILES);
+    default:
+        return shaped(map_kernel<T, FORMULA_COPY, 1>, 1, 1);
+    }
 }
 
 template <class T>
-const void *real_kernel_for(bool adds, bool sums, SumKind kind)
+Kernel real_kernel_for(Operation op, SumKind kind)
 {
-    return kind == SUM_EXACT ? kernel_for<T, ExactSum>(adds, sums)
-                             : kernel_for<T, FastSum>(adds, sums);
+    return kind == SUM_EXACT ? typed_kernel_for<T, ExactSum>(op) : typed_kernel_for<T, FastSum>(op);
 }
 
 } // namespace
 
-const void *kernel_function(bool adds, bool sums, ElementType type, SumKind kind)
+Kernel kernel_for(Operation op, ElementType type, SumKind kind)
 {
     if (type == TYPE_I32)
-        return kernel_for<uint32_t, IntegerSum>(adds, sums);
-    return type == TYPE_F32 ? real_kernel_for<float>(adds, sums, kind)
-                            : real_kernel_for<double>(adds, sums, kind);
+        return typed_kernel_for<uint32_t, IntegerSum>(op);
+    return type == TYPE_F32 ? real_kernel_for<float>(op, kind) : real_kernel_for<double>(op, kind);
+}
+
+const void *delivery_function(void)
+{
+    return reinterpret_cast<const void *>(delivery_kernel);
 }

@@ -11,10 +11,6 @@ extern "C" {
 enum {
     BLOCK_THREADS = 256,
     PACK_BYTES = 16, /* the widest access of one thread */
-    /* Packs that a thread loads from each input before it uses any, to keep the memory busy. */
-    ADD_PACKS = 1,
-    SUM_PACKS = 4,
-    ADDSUM_PACKS = 2,
 };
 
 /* In device memory; all zero between sums. */
@@ -31,11 +27,19 @@ typedef struct {
     uint64_t head;  /* elements before the first pack */
     uint64_t packs; /* aligned in every vector; the tail follows them */
     DeviceTotal *total;
-    Accumulator *result; /* if not NULL, the last block moves the total to this mapped memory */
+    Accumulator *result; /* if not NULL, mapped memory that gets the sum of this launch */
 } KernelArguments;
 
-/* For cudaLaunchKernel, with BLOCK_THREADS threads in each of any number of blocks. */
-const void *kernel_function(bool adds, bool sums, ElementType type, SumKind kind);
+typedef struct {
+    const void *function; /* for cudaLaunchKernel: any number of blocks of BLOCK_THREADS */
+    unsigned packs_per_tile;
+    unsigned tiles_per_block; /* the number that suits it */
+} Kernel;
+
+Kernel kernel_for(Operation op, ElementType type, SumKind kind);
+
+/* One block of it moves the total to the result. */
+const void *delivery_function(void);
 
 #ifdef __cplusplus
 }

@@ -1,11 +1,8 @@
 #include "gpu/launch.h"
 
 #include "core/bits.h"
+#include "core/slice.h"
 #include "gpu/check.h"
-
-/* A summing block pays to hand in its total, so it walks several tiles. With many more, the blocks
- * drift apart in memory and the last ones leave the card half idle. */
-enum { TILES_PER_SUMMING_BLOCK = 16 };
 
 static Status count_resident_blocks(const void *function, uint64_t *blocks)
 {
@@ -22,16 +19,9 @@ static Status count_resident_blocks(const void *function, uint64_t *blocks)
 
 Status launcher_create(Launcher *launcher, Operation op, ElementType type, SumKind kind)
 {
-    const OperationFacts *facts = operation_facts(op);
-    const uint64_t packs = !facts->sums ? ADD_PACKS : facts->adds ? ADDSUM_PACKS : SUM_PACKS;
-    *launcher = (Launcher){
-        .function = kernel_function(facts->adds, facts->sums, type, kind),
-        .element_size = type_size(type),
-        .packs_per_tile = packs * BLOCK_THREADS,
-        .tiles_per_block = facts->sums ? TILES_PER_SUMMING_BLOCK : 1,
-    };
-    TRY(count_resident_blocks(launcher->function, &launcher->resident_blocks));
-    if (!facts->sums)
+    *launcher = (Launcher){.kernel = kernel_for(op, type, kind), .element_size = type_size(type)};
+    TRY(count_resident_blocks(launcher->kernel.function, &launcher->resident_blocks));
+    if (!operation_facts(op)->sums)
         return STATUS_OK;
 
     CUDA_TRY(cudaMalloc((void **)&launcher->total, sizeof *launcher->total));
@@ -51,32 +41,68 @@ Status launcher_destroy(Launcher *launcher)
 static uint64_t head_length(DeviceVectors vectors, size_t element_size, uint64_t count)
 {
     const uintptr_t skew = (uintptr_t)vectors.a % PACK_BYTES;
-    if (vectors.c &&
-        ((uintptr_t)vectors.b % PACK_BYTES != skew || (uintptr_t)vectors.c % PACK_BYTES != skew))
+    if ((vectors.b && (uintptr_t)vectors.b % PACK_BYTES != skew) ||
+        (vectors.c && (uintptr_t)vectors.c % PACK_BYTES != skew))
         return count;
     return min_u64(count, (PACK_BYTES - skew) % PACK_BYTES / element_size);
 }
 
-Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, bool delivers,
-              cudaStream_t stream)
+static KernelArguments arguments_for(const Launcher *launcher, DeviceVectors vectors,
+                                     uint64_t count)
 {
-    const uint64_t per_pack = PACK_BYTES / launcher->element_size;
     const uint64_t head = head_length(vectors, launcher->element_size, count);
-    KernelArguments job = {
+    return (KernelArguments){
         .a = vectors.a,
         .b = vectors.b,
         .c = vectors.c,
         .count = count,
         .head = head,
-        .packs = (count - head) / per_pack,
+        .packs = (count - head) * launcher->element_size / PACK_BYTES,
         .total = launcher->total,
-        .result = delivers ? launcher->result_on_device : NULL,
     };
-    const uint64_t tiles = divide_up(count, per_pack * launcher->packs_per_tile);
-    const uint64_t blocks = max_u64(divide_up(tiles, launcher->tiles_per_block),
-                                    min_u64(tiles, launcher->resident_blocks));
-    const dim3 grid = {(unsigned)max_u64(1, min_u64(blocks, INT32_MAX)), 1, 1};
+}
+
+static uint64_t blocks_for(const Launcher *launcher, uint64_t count)
+{
+    const Kernel *kernel = &launcher->kernel;
+    const uint64_t tile_bytes = (uint64_t)kernel->packs_per_tile * PACK_BYTES;
+    return grid_blocks(divide_up(count * launcher->element_size, tile_bytes),
+                       kernel->tiles_per_block, launcher->resident_blocks);
+}
+
+static Status start(const void *function, uint64_t blocks, KernelArguments job, cudaStream_t stream)
+{
+    const dim3 grid = {(unsigned)blocks, 1, 1};
     const dim3 block = {BLOCK_THREADS, 1, 1};
     void *arguments[] = {&job};
-    return CUDA_STATUS(cudaLaunchKernel(launcher->function, grid, block, arguments, 0, stream));
+    return CUDA_STATUS(cudaLaunchKernel(function, grid, block, arguments, 0, stream));
+}
+
+Status launch_part(const Launcher *launcher, DeviceVectors vectors, uint64_t count,
+                   cudaStream_t stream)
+{
+    return start(launcher->kernel.function, blocks_for(launcher, count),
+                 arguments_for(launcher, vectors, count), stream);
+}
+
+Status launch_delivery(const Launcher *launcher, cudaStream_t stream)
+{
+    if (!launcher->result)
+        return STATUS_OK;
+    const KernelArguments job = {.total = launcher->total, .result = launcher->result_on_device};
+    return start(delivery_function(), 1, job, stream);
+}
+
+Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, cudaStream_t stream)
+{
+    /* To learn whether it is the last, a block waits for its writes, and keeps the next wave out.
+     * So only a single wave delivers its own sum. */
+    const uint64_t blocks = blocks_for(launcher, count);
+    if (blocks > launcher->resident_blocks) {
+        TRY(launch_part(launcher, vectors, count, stream));
+        return launch_delivery(launcher, stream);
+    }
+    KernelArguments job = arguments_for(launcher, vectors, count);
+    job.result = launcher->result_on_device;
+    return start(launcher->kernel.function, blocks, job, stream);
 }

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/* Aligned to the element type; b and c are NULL unless the operation adds. */
+/* Aligned to the element type; b and c are NULL unless the operation uses them. */
 typedef struct {
     void *a;
     void *b;
@@ -18,10 +18,8 @@ typedef struct {
 } DeviceVectors;
 
 typedef struct {
-    const void *function;
+    Kernel kernel;
     size_t element_size;
-    uint64_t packs_per_tile;
-    uint64_t tiles_per_block;
     uint64_t resident_blocks; /* as many as fill the card */
     DeviceTotal *total;
     Accumulator *result; /* pinned host memory; NULL unless the operation sums */
@@ -32,10 +30,14 @@ typedef struct {
 Status launcher_create(Launcher *launcher, Operation op, ElementType type, SumKind kind);
 Status launcher_destroy(Launcher *launcher);
 
-/* Sums gather on the GPU, from any streams, until a launch that `delivers` moves their total to
- * launcher->result. That launch must start after the others have ended. */
-Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, bool delivers,
-              cudaStream_t stream);
+/* The whole operation. Once the stream is done, any sum is in launcher->result. */
+Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, cudaStream_t stream);
+
+/* Or in parts, from any streams. Their sums gather on the GPU until the delivery, which must start
+ * after they have ended. */
+Status launch_part(const Launcher *launcher, DeviceVectors vectors, uint64_t count,
+                   cudaStream_t stream);
+Status launch_delivery(const Launcher *launcher, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

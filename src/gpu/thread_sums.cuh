@@ -1,7 +1,7 @@
 // A thread's running sum, in registers. docs/exact-sum.md gives the argument for the exact one.
 //
-// Each kind has add(terms), absorb_lane(distance) for the warp's reduction, and flush(), which
-// moves its value to the block's total.
+// Each kind has add(terms), and finish(), in which a whole warp moves its sums to the block's
+// total.
 #ifndef VECSCALE_GPU_THREAD_SUMS_CUH
 #define VECSCALE_GPU_THREAD_SUMS_CUH
 
@@ -10,17 +10,15 @@
 namespace
 {
 
-constexpr unsigned WARP_LANES = 32;
+constexpr unsigned WHOLE_WARP = 0xffffffffU;
 
+// In lane 0.
 template <class T>
-__device__ T from_lane_above(T value, unsigned distance)
+__device__ T sum_of_warp(T value)
 {
-    return __shfl_down_sync(0xffffffffU, value, distance);
-}
-
-__device__ bool lane_below(unsigned limit)
-{
-    return threadIdx.x % WARP_LANES < limit;
+    for (unsigned distance = WARP_LANES / 2; distance > 0; distance /= 2)
+        value += __shfl_down_sync(WHOLE_WARP, value, distance);
+    return value;
 }
 
 // Terms that the registers cannot take go to the block's total one by one. So does the running
@@ -31,9 +29,7 @@ __device__ void add_or_spill(Sum &sum, const T (&terms)[N])
     if (sum.try_add(terms))
         return;
     sum.flush();
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        deposit(terms[i]);
+    deposit_each(terms);
 }
 
 class ExactSum
@@ -86,20 +82,19 @@ class ExactSum
         add_or_spill(*this, terms);
     }
 
-    __device__ void absorb_lane(unsigned distance)
-    {
-        const double other[] = {from_lane_above(high, distance), from_lane_above(low, distance)};
-        if (lane_below(distance))
-            add(other);
-    }
-
     __device__ void flush()
     {
         if (high != 0)
-            deposit(high);
+            deposit_finite(high);
         if (low != 0)
-            deposit(low);
+            deposit_finite(low);
         high = low = 0;
+    }
+
+    // Lanes have their own digits, so all can go at once: cheaper than five rounds of TwoSum.
+    __device__ void finish()
+    {
+        flush();
     }
 };
 
@@ -134,18 +129,19 @@ class FastSum
             flush();
     }
 
-    __device__ void absorb_lane(unsigned distance)
-    {
-        const double other[] = {from_lane_above(sum, distance)};
-        if (lane_below(distance))
-            add(other);
-    }
-
     __device__ void flush()
     {
-        deposit(sum);
+        deposit_finite(sum);
         sum = 0;
         chain = 0;
+    }
+
+    __device__ void finish()
+    {
+        const double warp_sum = sum_of_warp(sum);
+        const bool overflowed = __shfl_sync(WHOLE_WARP, int{!isfinite(warp_sum)}, 0) != 0;
+        if (overflowed || lane() == 0)
+            deposit_finite(overflowed ? sum : warp_sum);
     }
 };
 
@@ -162,26 +158,13 @@ class IntegerSum
             sum += static_cast<AtomicWord>(int64_t{static_cast<int32_t>(terms[i])});
     }
 
-    __device__ void absorb_lane(unsigned distance)
+    __device__ void finish() const
     {
-        sum += from_lane_above(sum, distance);
-    }
-
-    __device__ void flush()
-    {
-        atomicAdd(&block_total.integer, sum);
-        sum = 0;
+        const AtomicWord warp_sum = sum_of_warp(sum);
+        if (lane() == 0)
+            atomicAdd(&block_total.integer, warp_sum);
     }
 };
-
-template <class Sum>
-__device__ void flush_warp(Sum &sum)
-{
-    for (unsigned distance = WARP_LANES / 2; distance > 0; distance /= 2)
-        sum.absorb_lane(distance);
-    if (lane_below(1))
-        sum.flush();
-}
 
 } // namespace
 

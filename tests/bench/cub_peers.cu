@@ -4,8 +4,9 @@
 #include <curand_kernel.h>
 
 #if CUB_VERSION < 200800
-#error "make bench needs cub::DeviceTransform, from CUDA 12.9 or later"
+#error "make bench needs cub::DeviceTransform: load CUDA 12.9 or later, or set CCCL"
 #endif
+#define HAS_REPRODUCIBLE_SUM (CUB_VERSION >= 300100)
 
 namespace
 {
@@ -44,13 +45,13 @@ cudaError_t fill_random(ElementType type, void *vector, size_t count, unsigned s
     });
 }
 
-cudaError_t cub_add(ElementType type, DeviceVectors vectors, size_t count)
+cudaError_t cub_add(ElementType type, void *a, void *b, void *c, size_t count)
 {
     return with_types(type, [&](auto element, auto) {
         using T = decltype(element);
         return cub::DeviceTransform::Transform(
-            cuda::std::make_tuple(static_cast<T *>(vectors.a), static_cast<T *>(vectors.b)),
-            static_cast<T *>(vectors.c), count, cuda::std::plus<T>{});
+            cuda::std::make_tuple(static_cast<T *>(a), static_cast<T *>(b)), static_cast<T *>(c),
+            count, cuda::std::plus<T>{});
     });
 }
 
@@ -64,4 +65,20 @@ cudaError_t cub_sum(ElementType type, const void *vector, size_t count, void *to
     });
 }
 
+cudaError_t cub_reproducible_sum(ElementType type, const void *vector, size_t count, void *total)
+{
+    return with_types(type, [&]([[maybe_unused]] auto element, auto) {
+#if HAS_REPRODUCIBLE_SUM
+        using T = decltype(element);
+        if constexpr (std::is_floating_point_v<T>)
+            return cub::DeviceReduce::Sum(
+                static_cast<const T *>(vector), static_cast<T *>(total), static_cast<int>(count),
+                cuda::execution::require(cuda::execution::determinism::gpu_to_gpu));
+        else
+#endif
+            return vector && total && count ? cudaErrorNotSupported : cudaErrorInvalidValue;
+    });
+}
+
 const int cub_version = CUB_VERSION;
+const bool cub_has_reproducible_sum = HAS_REPRODUCIBLE_SUM;

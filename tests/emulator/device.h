@@ -52,15 +52,21 @@ void __stwb(uint4 *to, uint4 value);
 
 // Every thread of the block must call it.
 template <class T>
-T __shfl_down_sync(unsigned, T value, unsigned distance)
+T __shfl_sync(unsigned, T value, unsigned lane)
 {
     static T offered[1024];
     offered[threadIdx.x] = value;
     __syncthreads();
-    if (threadIdx.x % 32 + distance < 32)
-        value = offered[threadIdx.x + distance];
+    if (lane < 32)
+        value = offered[threadIdx.x / 32 * 32 + lane];
     __syncthreads();
     return value;
+}
+
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, unsigned distance)
+{
+    return __shfl_sync(mask, value, threadIdx.x % 32 + distance);
 }
 
 template <class T>

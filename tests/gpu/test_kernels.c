@@ -40,13 +40,15 @@ static Status launch_and_check(Task task, Shape shape, char *const device[3], un
     const size_t before = shape.skew[2] * size;
     const size_t bytes = task.count * size;
     DeviceVectors vectors = {.a = device[0] + shape.skew[0] * size};
-    if (operation_facts(task.op)->adds)
-        vectors = (DeviceVectors){vectors.a, device[1] + shape.skew[1] * size, device[2] + before};
+    if (operation_reads_b(task.op))
+        vectors.b = device[1] + shape.skew[1] * size;
+    if (operation_writes_c(task.op))
+        vectors.c = device[2] + before;
     CUDA_TRY(cudaMemset(device[2], POISON_BYTE, before + bytes + GUARD_BYTES));
     Launcher launcher;
     TRY(launcher_create(&launcher, task.op, task.type, task.sum_kind));
     for (int round = 0; round < 2; round++) /* the second must find the total cleared */
-        TRY(launch(&launcher, vectors, task.count, true, NULL));
+        TRY(launch(&launcher, vectors, task.count, NULL));
     CUDA_TRY(cudaMemcpy(c, device[2], before + bytes + GUARD_BYTES, cudaMemcpyDeviceToHost));
     task.c = c + before;
     if (!task_is_right(&task, launcher.result) || !is_poison(c, before) ||
@@ -68,9 +70,10 @@ static Status check_kernels_on(Task task, Shape shape, unsigned char *c)
     TRY(upload(task.a, task.count * size, shape.skew[0] * size, &device[0]));
     TRY(upload(task.b, task.count * size, shape.skew[1] * size, &device[1]));
     CUDA_TRY(cudaMalloc((void **)&device[2], (shape.skew[2] + task.count) * size + GUARD_BYTES));
-    for (task.op = 0; task.op < OP_COUNT; task.op++)
+    for (task.op = 0; !operation_is_link(task.op); task.op++)
         for (task.sum_kind = 0; task.sum_kind < SUM_KIND_COUNT; task.sum_kind++)
-            TRY(launch_and_check(task, shape, device, c));
+            if (task.sum_kind == SUM_EXACT || operation_facts(task.op)->sums)
+                TRY(launch_and_check(task, shape, device, c));
     for (size_t i = 0; i < LENGTH(device); i++)
         CUDA_TRY(cudaFree(device[i]));
     return STATUS_OK;
@@ -118,7 +121,7 @@ static Status hard_data(bool small)
 
 static Status run_backend(const Task *task)
 {
-    const Backend *backend = cuda_backend();
+    const Backend *backend = cuda_backend(task->mode);
     void *state;
     Accumulator sum;
     memset(task->c, POISON_BYTE, task->count * type_size(task->type));
@@ -144,7 +147,7 @@ static Status run_modes(uint64_t count, uint64_t chunk_bytes, Mode first_mode)
                  .c = host + 2 * count};
     fill_hard_data(host, TYPE_F64, 2 * count, DATA_OUTLIERS, 6);
     for (task.mode = first_mode; task.mode < MODE_HOST; task.mode++)
-        for (task.op = 0; task.op < OP_COUNT; task.op++)
+        for (task.op = 0; !operation_is_link(task.op); task.op++)
             TRY(run_backend(&task));
     return CUDA_STATUS(cudaFreeHost(host));
 }

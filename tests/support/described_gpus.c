@@ -41,8 +41,17 @@ Status gpu_unpin(void *memory)
     return gpu_pin(memory, 1);
 }
 
-/* The emulator's build links the real one. */
-__attribute__((weak)) const Backend *cuda_backend(void)
+static Status copy_again(void *state)
 {
-    return cpu_backend();
+    Accumulator unused;
+    return cpu_backend()->execute(state, &unused);
+}
+
+/* The emulator's build links the real one. */
+__attribute__((weak)) const Backend *cuda_backend(Mode mode)
+{
+    static Backend link;
+    link = *cpu_backend();
+    link.collect = copy_again;
+    return mode == MODE_LINK ? &link : cpu_backend();
 }

@@ -84,16 +84,16 @@ static const Backend *wrap(const Backend *backend)
 }
 
 const Backend *real_cpu_backend(void) __asm__("__real_cpu_backend");
-const Backend *real_cuda_backend(void) __asm__("__real_cuda_backend");
+const Backend *real_cuda_backend(Mode mode) __asm__("__real_cuda_backend");
 const Backend *faulty_cpu_backend(void) __asm__("__wrap_cpu_backend");
-const Backend *faulty_cuda_backend(void) __asm__("__wrap_cuda_backend");
+const Backend *faulty_cuda_backend(Mode mode) __asm__("__wrap_cuda_backend");
 
 const Backend *faulty_cpu_backend(void)
 {
     return wrap(real_cpu_backend());
 }
 
-const Backend *faulty_cuda_backend(void)
+const Backend *faulty_cuda_backend(Mode mode)
 {
-    return wrap(real_cuda_backend());
+    return wrap(real_cuda_backend(mode));
 }

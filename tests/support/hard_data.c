@@ -57,12 +57,13 @@ bool task_is_right(const Task *task, const Accumulator *sum)
 {
     const OperationFacts *op = operation_facts(task->op);
     const Slice all = {0, task->count};
-    if (op->adds && reference_check_elements(task->type, task->a, task->b, task->c, all, 0).wrong)
+    if (operation_writes_c(task->op) &&
+        reference_check_elements(op->formula, task->type, task->a, task->b, task->c, all, 0).wrong)
         return false;
     if (!op->sums)
         return true;
     ReferenceTally tally = {0};
-    reference_tally(&tally, task->type, task->a, op->adds ? task->b : NULL, all);
+    reference_tally(&tally, task->type, task->a, operation_reads_b(task->op) ? task->b : NULL, all);
     const ExpectedSum expected = reference_sum(&tally);
     if (task->type == TYPE_I32)
         return (int64_t)sum->word[WORD_INTEGER] == expected.integer;

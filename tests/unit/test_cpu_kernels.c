@@ -7,7 +7,7 @@ enum { LONGEST = 20000, GUARD = 16 };
 static void check_task(CpuKernel *kernel, Task task)
 {
     unsigned char *end = (unsigned char *)task.c + task.count * type_size(task.type);
-    for (task.op = 0; task.op < OP_COUNT; task.op++)
+    for (task.op = 0; task.op <= OP_TRIAD; task.op++)
         for (task.sum_kind = 0; task.sum_kind < SUM_KIND_COUNT; task.sum_kind++) {
             Accumulator sum = {{0}};
             memset(task.c, POISON_BYTE, task.count * type_size(task.type) + 1);
@@ -18,17 +18,15 @@ static void check_task(CpuKernel *kernel, Task task)
         }
 }
 
-static void check_variant(const char *name)
+static void check_variant(Simd simd)
 {
     static const uint64_t counts[] = {0, 1, 7, 33, 2047, 6144, LONGEST};
     static _Alignas(64) double a[LONGEST + GUARD];
     static _Alignas(64) double b[LONGEST + GUARD];
     static _Alignas(64) double c[LONGEST + GUARD];
-    const CpuVariant *variant = cpu_variants();
-    while (variant->name && strcmp(variant->name, name) != 0)
-        variant++;
-    if (!variant->name) {
-        print_message("# skipping: this CPU has no %s\n", name);
+    CpuKernel *const kernel = cpu_kernel_for(simd);
+    if (!kernel) {
+        print_message("# skipping: this CPU has no %s\n", simd_name((int)simd));
         skip();
         return;
     }
@@ -38,28 +36,28 @@ static void check_variant(const char *name)
                 const uint64_t count = counts[seed / 2];
                 fill_hard_data(a, type, count, data, seed);
                 fill_hard_data(b, type, count, data, seed + 2);
-                check_task(variant->run, (Task){.type = type,
-                                                .count = count,
-                                                .a = a,
-                                                .b = b,
-                                                .c = c,
-                                                .in_cache = seed % 2});
+                check_task(kernel, (Task){.type = type,
+                                          .count = count,
+                                          .a = a,
+                                          .b = b,
+                                          .c = c,
+                                          .in_cache = seed % 2});
             }
 }
 
 TEST(portable_kernels_match_the_reference)
 {
-    check_variant("portable");
+    check_variant(SIMD_PORTABLE);
 }
 
 TEST(avx2_kernels_match_the_reference)
 {
-    check_variant("avx2");
+    check_variant(SIMD_AVX2);
 }
 
 TEST(avx512_kernels_match_the_reference)
 {
-    check_variant("avx512");
+    check_variant(SIMD_AVX512);
 }
 
 int main(void)

@@ -102,11 +102,13 @@ TEST(elements_are_compared_by_their_bits_and_digested_by_position)
     const float right[] = {0, 2, 2};
     const float signed_zero[] = {-0.0F, 2, 2};
     const Slice all = {0, 3};
-    const ElementCheck check = reference_check_elements(TYPE_F32, a, a, right, all, 0);
+    const ElementCheck check = reference_check_elements(FORMULA_ADD, TYPE_F32, a, a, right, all, 0);
     assert_int_equal(check.wrong, 0);
-    assert_int_equal(reference_check_elements(TYPE_F32, a, a, signed_zero, all, 0).wrong, 1);
-    assert_int_not_equal(reference_check_elements(TYPE_F32, a, a, right, all, 1UL << 32).digest,
-                         check.digest);
+    assert_int_equal(
+        reference_check_elements(FORMULA_ADD, TYPE_F32, a, a, signed_zero, all, 0).wrong, 1);
+    assert_int_not_equal(
+        reference_check_elements(FORMULA_ADD, TYPE_F32, a, a, right, all, 1UL << 32).digest,
+        check.digest);
 }
 
 int main(void)

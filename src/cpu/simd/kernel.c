@@ -3,63 +3,77 @@
 #include "cpu/kernels.h"
 #include "cpu/simd/sum.h"
 
-SPECIALISED VectorU64 add_vectors(ElementType type, VectorU64 x, VectorU64 y)
+SPECIALISED VectorU64 evaluate(Formula formula, ElementType type, VectorU64 a, VectorU64 b)
 {
+    const bool scaled = formula == FORMULA_TRIAD;
+    if (formula == FORMULA_COPY)
+        return a;
     if (type == TYPE_I32)
-        return (VectorU64)((VectorU32)x + (VectorU32)y);
+        return (VectorU64)((VectorU32)a + (scaled ? TRIAD_FACTOR * (VectorU32)b : (VectorU32)b));
     if (type == TYPE_F32)
-        return (VectorU64)((VectorF32)x + (VectorF32)y);
-    return (VectorU64)((VectorF64)x + (VectorF64)y);
+        return (VectorU64)((VectorF32)a + (scaled ? TRIAD_FACTOR * (VectorF32)b : (VectorF32)b));
+    return (VectorU64)((VectorF64)a + (scaled ? TRIAD_FACTOR * (VectorF64)b : (VectorF64)b));
 }
 
 /* Also leaves the result in `copy`, if not NULL, since c may have bypassed the cache. */
-SPECIALISED void add_block(ElementType type, const Task *task, size_t start, size_t bytes,
-                           VectorU64 *copy)
+SPECIALISED void map_block(Formula formula, ElementType type, const Task *task, size_t start,
+                           size_t bytes, VectorU64 *copy)
 {
     const char *a = (const char *)task->a + start;
-    const char *b = (const char *)task->b + start;
+    const char *b = formula == FORMULA_COPY ? a : (const char *)task->b + start;
     char *c = (char *)task->c + start;
     const bool past_cache = !task->in_cache && (uintptr_t)c % VECTOR_BYTES == 0;
     size_t at = 0;
     for (; at + VECTOR_BYTES <= bytes; at += VECTOR_BYTES) {
-        const VectorU64 sum = add_vectors(type, load_vector(a + at), load_vector(b + at));
+        const VectorU64 value = evaluate(formula, type, load_vector(a + at), load_vector(b + at));
         if (past_cache)
-            store_past_cache(c + at, sum);
+            store_past_cache(c + at, value);
         else
-            memcpy(c + at, &sum, sizeof sum);
+            memcpy(c + at, &value, sizeof value);
         if (copy)
-            *copy++ = sum;
+            *copy++ = value;
     }
     if (at < bytes) {
         VectorU64 x = {0};
         VectorU64 y = {0};
         memcpy(&x, a + at, bytes - at);
         memcpy(&y, b + at, bytes - at);
-        const VectorU64 sum = add_vectors(type, x, y);
-        memcpy(c + at, &sum, bytes - at);
+        const VectorU64 value = evaluate(formula, type, x, y);
+        memcpy(c + at, &value, bytes - at);
         if (copy)
-            *copy = sum;
+            *copy = value;
+    }
+}
+
+SPECIALISED void sum_part(ElementType type, const Task *task, Slice part, Accumulator *total)
+{
+    const size_t size = type_size(type);
+    const bool adds = operation_writes_c(task->op);
+    VectorU64 added[BLOCK_ELEMENTS / F64_LANES];
+    BlockSummer summer = {.type = type, .kind = task->sum_kind, .total = total};
+    for (uint64_t done = 0; done < part.count; done += BLOCK_ELEMENTS) {
+        const size_t count = min_u64(BLOCK_ELEMENTS, part.count - done);
+        const size_t start = (part.offset + done) * size;
+        if (adds)
+            map_block(FORMULA_ADD, type, task, start, count * size, added);
+        const void *terms = adds ? (const void *)added : (const char *)task->a + start;
+        FOR_THIS_SIMD(sum_block)(&summer, terms, count);
     }
 }
 
 SPECIALISED void run_typed(ElementType type, const Task *task, Slice part, Accumulator *total)
 {
     const OperationFacts *op = operation_facts(task->op);
-    const size_t size = type_size(type);
-    if (!op->sums) {
-        add_block(type, task, part.offset * size, part.count * size, NULL);
-        return;
-    }
-    VectorU64 added[BLOCK_ELEMENTS / F64_LANES];
-    BlockSummer summer = {.type = type, .kind = task->sum_kind, .total = total};
-    for (uint64_t done = 0; done < part.count; done += BLOCK_ELEMENTS) {
-        const size_t count = min_u64(BLOCK_ELEMENTS, part.count - done);
-        const size_t start = (part.offset + done) * size;
-        if (op->adds)
-            add_block(type, task, start, count * size, added);
-        const void *terms = op->adds ? (const void *)added : (const char *)task->a + start;
-        FOR_THIS_SIMD(sum_block)(&summer, terms, count);
-    }
+    const size_t start = part.offset * type_size(type);
+    const size_t bytes = part.count * type_size(type);
+    if (op->sums)
+        sum_part(type, task, part, total);
+    else if (op->formula == FORMULA_ADD)
+        map_block(FORMULA_ADD, type, task, start, bytes, NULL);
+    else if (op->formula == FORMULA_TRIAD)
+        map_block(FORMULA_TRIAD, type, task, start, bytes, NULL);
+    else
+        map_block(FORMULA_COPY, type, task, start, bytes, NULL);
 }
 
 void FOR_THIS_SIMD(cpu_kernel)(const Task *task, Slice part, Accumulator *total)

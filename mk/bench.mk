@@ -1,0 +1,36 @@
+.PHONY: bench bench-programs
+
+BENCH := $(BUILD)/tests/bench
+GPU_BENCHES := $(if $(NVCC),$(BENCH)/resident $(BENCH)/host_to_host)
+bench_objects = $(call objects,$(addprefix tests/bench/,duel.c $(1)))
+
+bench-programs: $(BENCH)/cpu $(GPU_BENCHES)
+
+bench: all bench-programs ## time the kernels beside CUB, cuBLAS and plain loops; needs a node to itself
+	@if why=$$($(BUILD)/bin/vecscale topo --backend cuda 2>&1); then \
+		for program in $(GPU_BENCHES); do $$program && echo || exit; done; \
+	else printf 'skipped: the GPU benchmarks: %s\n\n' "$${why#*error: }"; fi
+	@OMP_PLACES=$${OMP_PLACES:-cores} OMP_PROC_BIND=$${OMP_PROC_BIND:-spread} $(BENCH)/cpu && echo
+	@python3 tests/bench/footprint.py $(BUILD)/bin/vecscale
+
+CUBLAS := $(if $(NVCC),$(shell $(CC) $(CUDA_CFLAGS) -include cublas_v2.h -E -x c /dev/null >/dev/null 2>&1 && echo found))
+CUBLAS_CFLAGS := $(if $(CUBLAS),-DHAVE_CUBLAS)
+CUBLAS_LIBS := $(if $(CUBLAS),-lcublas $(patsubst -L%,-Xlinker -rpath=%,$(filter -L%,$(CUDA_LIBS))))
+
+$(call bench_objects,resident.c host_to_host.c cublas_peers.c): private LAYER_FLAGS = $(CUDA_CFLAGS) $(CUBLAS_CFLAGS)
+$(call objects,tests/bench/cpu.c): private LAYER_FLAGS = -fopenmp
+$(call objects,tests/bench/plain_loops.c): private LAYER_FLAGS = -fopenmp -O3 -march=native
+$(call objects,tests/bench/cub_peers.cu): private LAYER_FLAGS = $(addprefix -I,$(CCCL))
+$(call objects,tests/bench/cub_peers.cu): $(BUILD)/cccl
+
+$(BUILD)/cccl: FORCE
+	$(call write_if_changed,$(CCCL))
+
+$(BENCH)/cpu: $(call bench_objects,cpu.c plain_loops.c) $(CPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),-fopenmp)
+
+$(BENCH)/resident: $(call bench_objects,resident.c cub_peers.cu cublas_peers.c) $(GPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),$(CUDA_LIBS) $(CUBLAS_LIBS))
+
+$(BENCH)/host_to_host: $(call bench_objects,host_to_host.c) $(GPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),$(CUDA_LIBS))

@@ -1,0 +1,34 @@
+#include "overlap.h"
+
+#include <math.h>
+
+static double seconds_of(const Results *results, const Case *like, Operation op, Mode mode)
+{
+    for (const Outcome *other = results->outcomes; other < results->outcomes + results->count;
+         other++) {
+        const Case *item = &other->item;
+        if (item->op == op && item->mode == mode && item->type == like->type &&
+            item->n == like->n && item->weak == like->weak && other->whole.verified &&
+            (!operation_facts(op)->sums || item->sum_kind == like->sum_kind))
+            return other->whole.seconds.median;
+    }
+    return NAN;
+}
+
+/* At best c comes out while a goes in, and b goes in alone. */
+static double bare_copy_seconds(const Results *results, const Case *item)
+{
+    const Operation carries_a = operation_writes_c(item->op) ? OP_DUPLEX : OP_H2D;
+    return seconds_of(results, item, carries_a, MODE_LINK) +
+           (operation_reads_b(item->op) ? seconds_of(results, item, OP_H2D, MODE_LINK) : 0);
+}
+
+Overlap overlap_of(const Results *results, const Outcome *outcome)
+{
+    const Case *item = &outcome->item;
+    const double seconds = outcome->whole.seconds.median;
+    if (!mode_is_host_to_host(item->mode) || item->n == 0)
+        return (Overlap){NAN, NAN};
+    return (Overlap){100 * bare_copy_seconds(results, item) / seconds,
+                     seconds_of(results, item, item->op, MODE_SERIAL) / seconds};
+}

@@ -1,0 +1,17 @@
+/* cuBLAS's nearest routines, for f32 and f64. They only launch, on the default stream. */
+#ifndef VECSCALE_BENCH_CUBLAS_PEERS_H
+#define VECSCALE_BENCH_CUBLAS_PEERS_H
+
+#include "core/problem.h"
+#include "core/status.h"
+
+/* Fails, saying why, if the toolkit has no cuBLAS. */
+Status blas_open(void);
+
+/* y += x: the same traffic as an add. */
+Status blas_axpy(ElementType type, const void *x, void *y, int count);
+
+/* The sum of the magnitudes, to `total`, which the GPU must be able to address. */
+Status blas_asum(ElementType type, const void *x, int count, void *total);
+
+#endif
