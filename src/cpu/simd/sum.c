@@ -13,6 +13,8 @@ enum {
     /* A coarse addition leaves at most half a unit, 2^-53 of the anchor, to the fine grid. */
     GRID_GAP = 53 - HEADROOM,
     LARGEST_EXPONENT = 2046,
+    CACHE_LINE_BYTES = 64,
+    PREFETCH_BYTES = 4096,
 };
 
 _Static_assert(BLOCK_ELEMENTS / STEP <= 1 << LOG2_TERMS_PER_LANE, "the fine grid could overflow");
@@ -21,6 +23,14 @@ _Static_assert(BLOCK_ELEMENTS / STEP + STEP <= FAST_SUM_DEPTH, "the error bound 
 SPECIALISED double element_at(ElementType type, const void *elements, size_t i)
 {
     return type == TYPE_F32 ? ((const float *)elements)[i] : ((const double *)elements)[i];
+}
+
+/* The arithmetic of a step fills the CPU's window, so that too few loads are in flight unaided. */
+SPECIALISED void prefetch_later_step(ElementType type, const void *elements, size_t i)
+{
+    const size_t size = type == TYPE_F32 ? sizeof(float) : sizeof(double);
+    for (size_t line = 0; line < STEP * size; line += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)elements + i * size + line + PREFETCH_BYTES);
 }
 
 /* 1.5 times a power of two: the middle of a binade, in which doubles are evenly spaced. */
@@ -47,7 +57,8 @@ SPECIALISED bool sum_on_grids(ElementType type, bool two_grids, const BlockSumme
     }
     VectorU64 strayed = {0};
     VectorU64 left_over = {0};
-    for (size_t i = 0; i < count; i += STEP)
+    for (size_t i = 0; i < count; i += STEP) {
+        prefetch_later_step(type, elements, i);
 #pragma GCC unroll 4
         for (size_t chain = 0; chain < CHAINS; chain++) {
             VectorF64 rest = load_as_doubles(type, elements, i + chain * F64_LANES);
@@ -62,6 +73,7 @@ SPECIALISED bool sum_on_grids(ElementType type, bool two_grids, const BlockSumme
             }
             left_over |= (VectorU64)rest;
         }
+    }
 
     /* Within a binade, the difference of two doubles' bits counts the grid steps between them. */
     VectorU64 coarse_steps = {0};
