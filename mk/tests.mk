@@ -6,7 +6,8 @@ HARD_DATA := $(call objects,tests/support/hard_data.c)
 FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
-EMULATED := $(if $(NVCC),$(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated)
+NVTX_LISTENER := $(BUILD)/tests/nvtx_listener.so
+EMULATED := $(if $(NVCC),$(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated $(NVTX_LISTENER))
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
 test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
@@ -39,6 +40,10 @@ $(DESCRIBED): $(call objects,tests/support/described_gpus.c) $(ENGINE_OBJECTS)
 
 $(GPU_KERNEL_TEST): $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(GPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),$(CUDA_LIBS))
+
+$(call objects,tests/support/nvtx_listener.c): private LAYER_FLAGS = $(CUDA_CFLAGS) -fPIC
+$(NVTX_LISTENER): $(call objects,tests/support/nvtx_listener.c)
+	$(call link,$(CC),-shared)
 
 # The CUDA back end, compiled for the CPU.
 CUDA_AS_CXX := -isystem tests/emulator -include device.h -Wno-unknown-pragmas

@@ -3,8 +3,6 @@
 # shellcheck source=tests/support/helpers.bash
 source "$BATS_TEST_DIRNAME/../support/helpers.bash"
 
-emulated=$VECSCALE_BUILD/tests/vecscale-emulated
-
 setup() {
     [[ -x $emulated ]] || skip "the emulator needs CUDA's headers, and there is no nvcc"
     cd "$BATS_TEST_TMPDIR" || return
@@ -16,8 +14,14 @@ setup() {
 }
 
 @test "every emulated mode gives the CPU's answers" {
-    succeeds "${mpirun[@]}" -np 2 "$emulated" --op add,sum,addsum --type i32,f32,f64 \
+    succeeds "${mpirun[@]}" -np 2 "$emulated" --op add,sum,addsum,copy,triad --type i32,f32,f64 \
         --size 1,9001 --chunk 10000 --reps 1 --format json
     json_is '.results | group_by(.op, .type, .n) | map([length, (map([.sum, .digest]) | unique | length)]) | unique' \
         '[[5,1]]'
+}
+
+@test "emulated bare copies carry a, whole, also where a slice is empty" {
+    succeeds "${mpirun[@]}" -np 2 "$emulated" --op copy,h2d,d2h,duplex --mode resident --type f32 \
+        --size 1,9001 --reps 1 --format json
+    json_is '.results | group_by(.n) | map([length, (map(.digest) | unique | length)])' '[[5,1],[5,1]]'
 }

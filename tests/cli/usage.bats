@@ -20,6 +20,7 @@ source "$BATS_TEST_DIRNAME/../support/helpers.bash"
     fails_with 2 "at most 256 values" vecscale --size "$(seq -s, 300)"
     fails_with 2 "from 1 to 1000000" vecscale --reps 0
     fails_with 2 "16MiB" vecscale --chunk 3
+    fails_with 2 "choose from auto, avx512, avx2, portable" vecscale --simd sse
     fails_with 2 "takes no value" vecscale --share-gpus=no
     fails_with 2 "commas" vecscale --op add sum
     [[ ! -e results ]]
@@ -40,6 +41,8 @@ source "$BATS_TEST_DIRNAME/../support/helpers.bash"
     fails_with 2 "sets the type and size" vecscale --a a.npy --size 4
     fails_with 2 "use add or addsum" vecscale --op sum --output c.npy
     fails_with 2 "one type and one size" vecscale --size 1,2 --output c.npy
+    fails_with 2 "makes both a + b and a; choose one" vecscale --op add,copy --output c.npy
+    fails_with 2 "give --b FILE" vecscale --a a.npy --op triad
     succeeds vecscale --a a.npy --type f64 --size 5 --dry-run
 }
 

@@ -68,6 +68,7 @@ class Device(harness.Case):
         for tool in ("memcheck", "racecheck"):
             done = self.vecscale(
                 *["--size", "1,30001", "--type", "i32,f32,f64", "--chunk", "32K"],
+                *["--op", "add,sum,addsum,duplex"],
                 program=[*self.sanitizer(tool), harness.VECSCALE],
                 ranks=2,
             )

@@ -17,13 +17,14 @@ done
 
 
 class Job(harness.Case):
-    def submit(self, launcher, expected, *options):
+    def submit(self, launcher, expected, *options, links=()):
         check = subprocess.run([CLUSTER, "--check"], capture_output=True, text=True, check=False)
         if check.returncode:
             self.skipTest(check.stderr.strip())
         script = harness.ROOT / "jobs/multigpu.slurm"
         self.execute(CLUSTER, "bash", "-c", SUBMIT, script, *options, VECSCALE_LAUNCHER=launcher)
 
+        modes = [*harness.MODES, "host", *(["link"] if links else [])]
         cases = []
         for path in self.folder.glob("results/*.csv"):
             with open(path, newline="") as file:
@@ -32,19 +33,20 @@ class Job(harness.Case):
         self.assert_answers([{**c, "verified": c["verified"] == "true"} for c in cases], expected)
         self.assertEqual(
             {(int(c["nodes"]), int(c["ranks"]), c["mode"]) for c in cases},
-            {(n, 2 * n, mode) for n in (1, 2, 4) for mode in [*harness.MODES, "host"]},
+            {(n, 2 * n, mode) for n in (1, 2, 4) for mode in modes},
         )
 
         done = self.execute(harness.BUILD / "bin/vecscale-report", "results", "--format", "json")
         all_series = json.loads(done.stdout)["series"]
-        self.assertEqual(len(all_series), 15)
+        self.assertEqual(len(all_series), 15 + len(links))
         for series in all_series:
             self.assertEqual([point["count"] for point in series["points"]], [1, 2, 4])
             for point in series["points"]:
-                self.assertEqual("gpu_over_cpu" in point, series["backend"] == "cuda")
+                self.assertEqual("gpu_over_cpu" in point, series["mode"] in harness.MODES)
 
     def test_generated_vectors_on_1_2_and_4_nodes_under_srun(self):
-        self.submit("srun", oracle.answers(*oracle.generated("f64", 200003)), "--size", 200003)
+        expected = oracle.answers(*oracle.generated("f64", 200003))
+        self.submit("srun", expected, "--size", 200003, links=harness.LINK_OPS)
 
     def test_numpy_files_on_1_2_and_4_nodes_under_mpirun(self):
         a, b = np.random.default_rng(8).standard_normal((2, 200003)).astype(np.float32)

@@ -35,9 +35,16 @@ class Faults(harness.Case):
 
     def test_a_flipped_bit_or_a_nan_is_caught_in_every_type(self):
         for fault in ("element", "nan"):
-            self.assert_all_wrong(
-                self.spoil(fault, "--op", "add,addsum", "--type", "i32,f32,f64"), 6
-            )
+            done = self.spoil(fault, "--op", "add,addsum,copy,triad", "--type", "i32,f32,f64")
+            self.assert_all_wrong(done, 12)
+
+    def test_a_bare_copy_that_is_damaged_or_never_made_is_exit_3(self):
+        if not harness.LINK_OPS:
+            self.skipTest("needs a GPU")
+        for fault in ("element", "idle"):
+            done = self.spoil(fault, "--op", ",".join(harness.LINK_OPS))
+            verdicts = [result["verified"] for result in json.loads(done.stdout)["results"]]
+            self.assertEqual(verdicts, [False] * 3)
 
     def test_a_sum_off_by_one_unit_in_the_last_place_is_exit_3(self):
         done = self.spoil("ulp", "--op", "sum,addsum", "--type", "f64,f32,i32")
@@ -48,6 +55,9 @@ class Faults(harness.Case):
 
     def test_a_sum_that_is_wrong_only_once_is_exit_3(self):
         self.assert_all_wrong(self.spoil("ulp-once", "--op", "sum", "--reps", 4), 1)
+
+    def test_a_sum_that_is_wrong_once_inside_a_batch_is_exit_3(self):
+        self.assert_all_wrong(self.spoil("ulp-once", "--op", "sum", "--size", 9, "--reps", 3), 1)
 
     def test_a_fast_sum_that_drops_a_block_is_exit_3(self):
         done = self.spoil(
@@ -67,7 +77,8 @@ class Faults(harness.Case):
         self.spoil("die-in-sum", status=-9)
         done = self.execute(harness.BUILD / "bin/vecscale-report", "results")
         cases = len(harness.MODES)
-        self.assertIn(f"did not finish; using {cases} of its {3 * cases} cases", done.stderr)
+        planned = 3 * cases + len(harness.LINK_OPS)
+        self.assertIn(f"did not finish; using {cases} of its {planned} cases", done.stderr)
 
     def test_a_slow_rank_sets_the_time_and_the_others_only_wait(self):
         done = self.spoil("slow", "--op", "sum", status=0, ranks=2, FAULT_RANK="1")

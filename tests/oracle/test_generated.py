@@ -11,17 +11,28 @@ class Generated(harness.Case):
         expected = {
             (t, n): oracle.answers(*oracle.generated(t, n)) for t in oracle.DTYPES for n in sizes
         }
-        for ranks in harness.RANK_COUNTS:
+        operations = ["add", "sum", "addsum", "copy", "triad", *harness.LINK_OPS]
+        for ranks, simd in harness.ranks_and_instruction_sets():
             results = self.results(
+                *["--op", ",".join(operations), "--simd", simd],
                 *["--type", "i32,f32,f64", "--size", ",".join(map(str, sizes))],
                 *["--sum", "exact,fast", "--chunk", 20008],
                 ranks=ranks,
             )
-            self.assertEqual(len(results), len(expected) * 5 * len(harness.MODES))
-            self.assertEqual({r["mode"] for r in results}, set(harness.MODES))
+            cases = 7 * len(harness.MODES) + len(harness.LINK_OPS)
+            self.assertEqual(len(results), len(expected) * cases)
+            self.assertEqual({r["mode"] for r in results} - {"link"}, set(harness.MODES))
+            if harness.BACKEND == "cpu":
+                self.assertEqual({r["simd"] for r in results}, {simd})
             for result in results:
                 self.assertEqual(result["ranks"], ranks)
                 self.assert_answers([result], expected[result["type"], result["n"]])
+
+    def test_the_widest_instruction_set_is_the_default(self):
+        if harness.BACKEND != "cpu":
+            self.skipTest("concerns the CPU back end")
+        (result,) = self.results("--size", 9, "--op", "sum")
+        self.assertEqual(result["simd"], harness.instruction_sets()[0])
 
     def test_threads_streams_and_chunks_do_not_change_a_bit(self):
         expected = oracle.answers(*oracle.generated("f64", 9001, seed=77))

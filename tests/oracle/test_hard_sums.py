@@ -32,7 +32,8 @@ class HardSums(harness.Case):
         files = ["--a", self.save("a.npy", a), "--b", self.save("b.npy", np.zeros_like(a))]
         options = [*files, "--op", "sum,addsum", "--sum", "exact,fast", "--chunk", "16K"]
         for results in harness.for_each(
-            lambda ranks: self.results(*options, ranks=ranks), harness.RANK_COUNTS
+            lambda run: self.results(*options, "--simd", run[1], ranks=run[0]),
+            harness.ranks_and_instruction_sets(),
         ):
             self.assert_answers(results, expected)
 

@@ -1,5 +1,6 @@
 """Runs the built programs. VECSCALE_TEST_BACKEND chooses the back end under test."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -15,12 +16,25 @@ BUILD = Path(os.environ["VECSCALE_BUILD"])
 VECSCALE = BUILD / "bin/vecscale"
 BACKEND = os.environ.get("VECSCALE_TEST_BACKEND", "cpu")
 MODES = ["resident", "serial", "streamed", "mapped"] if BACKEND == "cuda" else ["host"]
+LINK_OPS = ["h2d", "d2h", "duplex"] if BACKEND == "cuda" else []
 RANK_COUNTS = (1, 2, 3, 5)
 
 
 def available_memory():
     line = next(x for x in Path("/proc/meminfo").read_text().splitlines() if "MemAvailable" in x)
     return int(line.split()[1]) * 1024
+
+
+def instruction_sets():
+    """What this CPU can run, widest first. A GPU run has no use for more than one."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    wide = [name for name, flag in [("avx512", "avx512f"), ("avx2", "avx2")] if flag in flags]
+    return [*wide, "portable"] if BACKEND == "cpu" else ["auto"]
+
+
+def ranks_and_instruction_sets():
+    """Each of both at least once."""
+    return list(zip(RANK_COUNTS, itertools.cycle(instruction_sets())))
 
 
 def for_each(function, items):

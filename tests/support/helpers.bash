@@ -4,6 +4,7 @@ bats_require_minimum_version 1.5.0
 
 root=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 described=$VECSCALE_BUILD/tests/vecscale-described
+emulated=$VECSCALE_BUILD/tests/vecscale-emulated
 mpirun=(mpirun --oversubscribe --bind-to none)
 PATH=$VECSCALE_BIN:$PATH
 

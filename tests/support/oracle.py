@@ -39,6 +39,11 @@ def add(a, b):
         return a + b
 
 
+def triad(a, b):
+    with np.errstate(all="ignore"):
+        return a + b.dtype.type(3) * b
+
+
 def exact_sum(vector):
     values = vector.ravel().tolist()
     if vector.dtype.kind == "i":
@@ -64,7 +69,9 @@ def digest(vector):
 def answers(a, b=None):
     """For each operation, its sum and its digest."""
     expected = {"sum": (exact_sum(a), None)}
+    expected.update(dict.fromkeys(["copy", "h2d", "d2h", "duplex"], (None, digest(a))))
     if b is not None:
+        expected["triad"] = (None, digest(triad(a, b)))
         c = add(a, b)
         expected.update(add=(None, digest(c)), addsum=(exact_sum(c), digest(c)))
     return expected
