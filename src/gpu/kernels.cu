@@ -130,10 +130,10 @@ __global__ void delivery_kernel(const KernelArguments job)
 // Packs are what a thread loads from each input before it uses any, to keep the memory busy.
 // A summing block pays to hand in its total, so it walks several tiles. With many more, the blocks
 // drift apart in memory, which costs bandwidth.
-constexpr int SUM_PACKS = 4;
-constexpr int SUM_TILES = 16;
-constexpr int ADDSUM_PACKS = 2;
-constexpr int ADDSUM_TILES = 4;
+constexpr int SUM_PACKS = 2;
+constexpr int SUM_TILES = 4;
+constexpr int ADDSUM_PACKS = 1;
+constexpr int ADDSUM_TILES = 2;
 
 Kernel shaped(void (*function)(KernelArguments), unsigned packs, unsigned tiles_per_block)
 {
