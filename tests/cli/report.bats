@@ -110,7 +110,7 @@ report() {
 @test "records of format 1 open whole" {
     report "$root/tests/fixtures/format-1"
     [[ ! -s err ]]
-    json_is '[.series[] | [.points[].count]] | [length, unique]' '[15,[[1,2]]]'
+    json_is '[.series[] | [.points[].count]] | [length, unique]' '[18,[[1,2]]]'
     json_is '[.series[] | select(.mode == "resident") | .points[] | has("percent_of_peak", "gpu_over_cpu")] | unique' \
         '[true]'
 }
