@@ -9,6 +9,8 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #if defined(__AVX512F__)
@@ -50,6 +52,8 @@ SPECIALISED VectorF64 load_as_doubles(ElementType type, const void *elements, si
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
 #elif defined(__AVX2__)
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#elif defined(__aarch64__)
+    return vcvt_f64_f32(vld1_f32(from));
 #else
     return (VectorF64){from[0], from[1]};
 #endif
