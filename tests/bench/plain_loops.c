@@ -2,6 +2,7 @@
 
 void plain_add(ElementType type, const void *a, const void *b, void *c, size_t count)
 {
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the check cannot see into OpenMP loops */
     if (type == TYPE_I32) {
 #pragma omp parallel for simd
         for (size_t i = 0; i < count; i++)

@@ -15,8 +15,7 @@
 #define __launch_bounds__(...)
 #define __noinline__
 
-extern uint3 threadIdx, blockIdx;
-extern dim3 gridDim;
+extern uint3 threadIdx, blockIdx, gridDim;
 
 // A block's threads take turns, and pass the turn on only here.
 void __syncthreads();

@@ -5,8 +5,7 @@
 #include <cstdlib>
 #include <ucontext.h>
 
-uint3 threadIdx, blockIdx;
-dim3 gridDim;
+uint3 threadIdx, blockIdx, gridDim;
 
 namespace
 {
