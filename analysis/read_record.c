@@ -135,6 +135,7 @@ static void add_sample(Samples *samples, const RecordRow *row)
         .input = keep_and_free(samples, allocate_text("%s%s%s", row->input_a, reads_b ? " + " : "",
                                                       reads_b ? row->input_b : "")),
         .tuning = keep_and_free(samples, describe_tuning(row)),
+        .on_cpu = on_cpu,
         .weak = strcmp(row->scaling, "weak") == 0,
         .gpu_shared = row->gpu_shared,
         .n = row->n,

@@ -3,11 +3,9 @@
 #include "core/table.h"
 #include "render.h"
 
-#include <string.h>
-
 static void add_point(Table *table, const Series *series, const Point *point)
 {
-    const bool threads_matter = strcmp(series->kind->backend, "cpu") == 0 && point->threads > 0;
+    const bool threads_matter = series->kind->on_cpu && point->threads > 0;
     table_cell(table, format_integer(point->nodes).text);
     table_cell(table, format_integer(point->ranks).text);
     table_cell(table, threads_matter ? format_integer(point->threads).text : "");

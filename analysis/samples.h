@@ -21,6 +21,7 @@ typedef struct {
     const char *hardware; /* the GPU's model, or for the CPU back end the CPU's */
     const char *input;    /* the files; empty for generated vectors */
     const char *tuning;   /* the CPU's instruction set, or the streams and chunk asked for */
+    bool on_cpu;
     bool weak;
     bool gpu_shared;
     int64_t n;

@@ -10,11 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool on_cpu(const Sample *sample)
-{
-    return strcmp(sample->backend, backend_name(BACKEND_CPU)) == 0;
-}
-
 /* What stays the same along a series: the whole size, or each rank's. */
 static int64_t fixed_size(const Sample *sample)
 {
@@ -55,7 +50,7 @@ static int compare_points(const void *left, const void *right)
         return series;
     ORDER_BY(x->ranks, y->ranks);
     ORDER_BY(x->nodes, y->nodes);
-    if (on_cpu(x))
+    if (x->on_cpu)
         ORDER_BY(x->threads, y->threads);
     return 0;
 }
@@ -67,7 +62,7 @@ static char *name_series(const Sample *kind)
     FILE *out = or_out_of_memory(open_memstream(&name, &length));
     fprintf(out, "%s %s%s%s, n=%" PRId64 "%s, %s", kind->op, kind->type, *kind->sum_kind ? " " : "",
             kind->sum_kind, fixed_size(kind), kind->weak ? " a rank (weak)" : "", kind->backend);
-    if (!on_cpu(kind))
+    if (!kind->on_cpu)
         fprintf(out, " %s", kind->mode);
     const char *const details[] = {kind->tuning, kind->hardware,
                                    kind->gpu_shared ? "shared GPUs" : "", kind->input};
@@ -109,7 +104,7 @@ static void count_resources(Series *series)
         filled_alike &= point->ranks * base->nodes == base->ranks * point->nodes;
         same_layout &= point->ranks == base->ranks && point->nodes == base->nodes;
         series->threads_vary |=
-            on_cpu(series->kind) && point->threads * base->ranks != base->threads * point->ranks;
+            series->kind->on_cpu && point->threads * base->ranks != base->threads * point->ranks;
     }
     const bool by_threads = same_layout && series->threads_vary;
     series->unit = by_threads ? "threads" : filled_alike ? "nodes" : "ranks";
@@ -163,10 +158,10 @@ Scaling scaling_build(Samples *samples)
         Series *series = &scaling.series[scaling.count++];
         *series = make_series(&items[first], end - first);
         /* A problem's series lie together, and "cpu" sorts before "cuda". */
-        for (const Series *earlier = series; !on_cpu(series->kind) && earlier > scaling.series &&
+        for (const Series *earlier = series; !series->kind->on_cpu && earlier > scaling.series &&
                                              compare_problems(earlier[-1].kind, series->kind) == 0;
              earlier--)
-            if (on_cpu(earlier[-1].kind))
+            if (earlier[-1].kind->on_cpu)
                 compare_with_cpu(series, &earlier[-1]);
     }
     return scaling;

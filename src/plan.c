@@ -130,7 +130,7 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t n,
             TRY(add_gpu_case(planner, (Case){type, n, weak, .op = op}, MODE_LINK, false));
     plan->workloads = grow_by_one(plan->workloads, plan->workload_count, sizeof(Workload));
     plan->workloads[plan->workload_count++] =
-        (Workload){type, n, weak, first_case, plan->case_count - first_case};
+        (Workload){type, n, first_case, plan->case_count - first_case};
     return STATUS_OK;
 }
 

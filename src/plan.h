@@ -9,7 +9,6 @@
 typedef struct {
     ElementType type;
     uint64_t n;
-    bool weak;
     size_t first_case;
     size_t case_count;
 } Workload;

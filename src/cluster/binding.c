@@ -105,7 +105,7 @@ static void adopt(const Cluster *cluster, const NodeLayout *node, const RankView
 
     const CpuSet granted_cores = cores_of(node, &view->granted);
     const long spare_cpus = sysconf(_SC_NPROCESSORS_ONLN) / cluster->local_size;
-    binding->squeezed = getenv("OMPI_COMM_WORLD_SIZE") && view->most_cores != 1 &&
+    binding->squeezed = cluster_started_by_mpirun() && view->most_cores != 1 &&
                         cpuset_count(&granted_cores) == 1 &&
                         spare_cpus >= 2L * cpuset_count(&view->granted);
 }

@@ -9,14 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool started_by_mpirun(void)
+bool cluster_started_by_mpirun(void)
 {
     return getenv("OMPI_COMM_WORLD_SIZE") != NULL;
 }
 
 bool cluster_launched(void)
 {
-    return started_by_mpirun() || getenv("PMIX_RANK") || getenv("PMI_RANK");
+    return cluster_started_by_mpirun() || getenv("PMIX_RANK") || getenv("PMI_RANK");
 }
 
 void cluster_join(Cluster *cluster)
@@ -53,7 +53,7 @@ Status cluster_check_size(const Cluster *cluster, int expected)
 {
     const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
     uint64_t started = 0;
-    if (expected == 0 && cluster->size == 1 && !started_by_mpirun() && tasks &&
+    if (expected == 0 && cluster->size == 1 && !cluster_started_by_mpirun() && tasks &&
         getenv("SLURM_PROCID") && !getenv("SLURM_PTY_PORT") && parse_count(tasks, &started))
         expected = (int)started;
     if (expected == 0 || expected == cluster->size)

@@ -24,6 +24,8 @@ typedef struct {
     char host[HOST_LENGTH];
 } Cluster;
 
+bool cluster_started_by_mpirun(void);
+
 /* Whether mpirun or srun started this process. */
 bool cluster_launched(void);
 

@@ -74,8 +74,10 @@ static Status parse_range(const Option *option, char *text, List *list)
                     "%s: a range is FROM:TO or FROM:TO:FACTOR, with FROM from 1 to TO, and FACTOR "
                     "from 2 to TO; write it like 2^10:2^30 or 1e3:1e9:10",
                     option->name);
-    for (uint64_t value = from; value<to; value = value> to / factor ? to : value * factor)
+    for (uint64_t value = from; value < to;) {
         TRY(append(option, value, list));
+        value = value > to / factor ? to : value * factor;
+    }
     return append(option, to, list);
 }
 

@@ -4,9 +4,8 @@
 source "$BATS_TEST_DIRNAME/../support/helpers.bash"
 
 setup() {
-    [[ -x $emulated ]] || skip "the emulator needs CUDA's headers, and there is no nvcc"
+    use_emulator
     cd "$BATS_TEST_TMPDIR" || return
-    export DESCRIBED_GPUS=ab
 }
 
 @test "emulated kernels match the reference on tails, misaligned slices and hard data" {

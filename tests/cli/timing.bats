@@ -3,11 +3,6 @@
 # shellcheck source=tests/support/helpers.bash
 source "$BATS_TEST_DIRNAME/../support/helpers.bash"
 
-needs_cuda_headers() {
-    [[ -x $emulated ]] || skip "needs CUDA's headers, and there is no nvcc"
-    export DESCRIBED_GPUS=ab
-}
-
 @test "a range of sizes grows by its factor and ends on its end" {
     succeeds vecscale --backend cpu --op sum --reps 1 --size 2^3:2^5,1e2:2500:10,7:7 --format json
     json_is '[.results[].n]' '[8,16,32,100,1000,2500,7]'
@@ -36,7 +31,7 @@ needs_cuda_headers() {
 }
 
 @test "a host-to-host case states its share of the copy ceiling and its gain over serial" {
-    needs_cuda_headers
+    use_emulator
     succeeds "$emulated" --size 3000 --reps 1 --format json
     json_is '[.results[] | select(.mode == "link") | [.op, (.gb_per_s * .seconds * 1e9 | round)]]' \
         '[["h2d",24000],["d2h",24000],["duplex",48000]]'
@@ -53,13 +48,13 @@ for op, copies in [('add', duplex + h2d), ('addsum', duplex + h2d), ('sum', h2d)
 }
 
 @test "no ceiling or gain is stated that the run did not measure" {
-    needs_cuda_headers
+    use_emulator
     succeeds "$emulated" --size 3000 --reps 1 --op add,h2d --mode streamed --format json
     json_is '[.results[] | .percent_of_copy_ceiling, .speedup_over_serial] | unique' '[null]'
 }
 
 @test "the record holds the streams and chunk that were used, and those asked for" {
-    needs_cuda_headers
+    use_emulator
     local streamed=("$emulated" --backend cuda --mode streamed --op add --size 3000 --reps 1 --format json)
     local fields='.results[0] | [.streams, .streams_asked, .chunk_bytes, .chunk_bytes_asked]'
     succeeds "${streamed[@]}" --chunk 4000
@@ -69,7 +64,7 @@ for op, copies in [('add', duplex + h2d), ('addsum', duplex + h2d), ('sum', h2d)
 }
 
 @test "a profiler sees each phase as a closed NVTX range" {
-    needs_cuda_headers
+    use_emulator
     NVTX_INJECTION64_PATH=$VECSCALE_BUILD/tests/nvtx_listener.so \
         succeeds "$emulated" --backend cuda --mode serial --op add --size 9 --output c.npy
     local case="add f64 n=9 cuda serial"

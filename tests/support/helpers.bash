@@ -12,6 +12,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+use_emulator() {
+    [[ -x $emulated ]] || skip "the emulator needs CUDA's headers, and there is no nvcc"
+    export DESCRIBED_GPUS=ab
+}
+
 contains() {
     [[ $1 == *"$2"* ]] || {
         printf 'expected "%s" in:\n%s\n' "$2" "$1"
