@@ -47,7 +47,4 @@ else
 fi
 if [[ ${VECSCALE_SHARE_GPUS:-0} == 1 ]]; then options+=(--share-gpus); fi
 
-choose_launcher
-say "starting $ranks rank(s) on ${#nodes[@]} node(s) with $launcher"
-# exec, so that signals reach the launcher and its exit status is the job's.
-exec "${launch[@]}" "$program" "${options[@]}" --expect-ranks "$ranks" "$@"
+run_ranks "${options[@]}" "$@"

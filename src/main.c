@@ -31,6 +31,8 @@ static Status answer_alone(const Options *options)
 static Status work_together(const Cluster *cluster, const Options *options)
 {
     TOGETHER(cluster, cluster_check_size(cluster, (int)options->expect_ranks));
+    if (options->expect_ranks) /* jobs/lib/launcher.sh waits for these words */
+        cluster_say(cluster, "MPI has the ranks that were asked for");
     const bool runs = options->command == COMMAND_RUN;
     Request request = {0};
     /* One reader of the headers spares the file system's metadata server. */

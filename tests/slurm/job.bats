@@ -1,37 +1,10 @@
 #!/usr/bin/env bats
 # The real job script, submitted to the local cluster.
-# shellcheck source=tests/support/helpers.bash
-source "$BATS_TEST_DIRNAME/../support/helpers.bash"
-
-cluster=$root/env/local-cluster.sh
-job=$root/jobs/multigpu.slurm
-small=(--size 10007 --op addsum --reps 2)
-
-setup() {
-    local reason
-    reason=$("$cluster" --check 2>&1) || skip "${reason#*error: }"
-    cd "$BATS_TEST_TMPDIR" || return
-    export VECSCALE_BACKEND=cpu
-}
-
-# submit STATUS SBATCH-ARGUMENTS...: leaves the job's output in "out" and its messages in "err".
-submit() {
-    run timeout 120 "$cluster" sbatch --wait -o "$PWD/out" -e "$PWD/err" "${@:2}"
-    cat out err
-    [[ $status == "$1" ]]
-}
+# shellcheck source=tests/support/cluster.bash
+source "$BATS_TEST_DIRNAME/../support/cluster.bash"
 
 ranks_by_host_are() {
     json_is '[.results[0].per_rank[].host] | group_by(.) | map(length)' "$1"
-}
-
-# stand_in PROGRAM PATTERN ACTION: the real program, unless its arguments match.
-stand_in() {
-    mkdir -p bin
-    printf '#!/bin/bash\nreal=%q\ncase "$*" in %s) %s ;; esac\nexec %q "$@"\n' \
-        "$(command -v "$1")" "$2" "$3" "$(command -v "$1")" >"bin/$1"
-    chmod +x "bin/$1"
-    PATH=$PWD/bin:$PATH
 }
 
 @test "by default it runs 2 ranks on 1 node under srun, and logs a summary" {
@@ -47,7 +20,7 @@ stand_in() {
 @test "1, 2 and 4 nodes give one answer under both launchers, and a scaling table" {
     # shellcheck disable=SC2016 # expanded inside the cluster
     succeeds timeout 300 "$cluster" bash -ec 'for launcher in srun mpirun; do for nodes in 1 2 4; do
-        VECSCALE_LAUNCHER=$launcher sbatch --wait -N $nodes -o $launcher-$nodes.json -e $launcher.err "$@" ||
+        VECSCALE_LAUNCHER=$launcher "$sbatch_wait" -N $nodes -o $launcher-$nodes.json -e $launcher.err "$@" ||
             { cat $launcher.err; exit 1; }
     done; done' - "$job" "${small[@]}" --format json
     grep "starting 8 rank(s) on 4 node(s) with mpirun" mpirun.err
@@ -85,6 +58,19 @@ stand_in() {
     stand_in srun '*pmix*' 'exec sleep 100'
     VECSCALE_LAUNCH_TIMEOUT=5 submit 0 "$job" "${small[@]}"
     said "no answer in 5 s"
+}
+
+@test "a start that crashes is tried once more, and a run that crashes is not" {
+    stand_in srun '*pmix*' 'mkdir crashed 2>/dev/null && exit 139'
+    VECSCALE_LAUNCHER=srun submit 0 "$job" "${small[@]}"
+    said "srun could not start"
+    said "with srun"
+    rm bin/srun
+    PATH=${PATH#*:}
+    # shellcheck disable=SC2016 # expanded by the stand-in
+    stand_in srun '*pmix*' 'echo start >>starts; "$real" "$@"; exit 139'
+    submit 139 "$job" "${small[@]}"
+    [[ $(<starts) == start ]]
 }
 
 @test "a launcher that starts too few ranks fails the job" {

@@ -57,3 +57,12 @@ numpy() {
     "$PYTHON" -c "import numpy as np
 $1"
 }
+
+# stand_in PROGRAM PATTERN ACTION: the real program, unless its arguments match.
+stand_in() {
+    mkdir -p bin
+    printf '#!/bin/bash\nreal=%q\ncase "$*" in %s) %s ;; esac\nexec %q "$@"\n' \
+        "$(command -v "$1")" "$2" "$3" "$(command -v "$1")" >"bin/$1"
+    chmod +x "bin/$1"
+    PATH=$PWD/bin:$PATH
+}

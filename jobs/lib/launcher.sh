@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# Starts the ranks that allocation.sh has counted, with whichever launcher works.
+# shellcheck disable=SC2154 # the variables of common.sh and allocation.sh
+
+readonly JOINED="vecscale: MPI has the ranks that were asked for" # printed by --expect-ranks
+launch=() # the words that go before the program
+
+prepare_srun() {
+    local index count hosts=()
+    # SLURM 22.05 and 23.02 do not pass the job's CPUs for each task on to srun.
+    launch=(srun --mpi=pmix --kill-on-bad-exit=1 --ntasks="$ranks" --cpus-per-task="$cores_per_rank")
+    if [[ $(printf '%s\n' "${ranks_on_node[@]}" | sort -u) == "${ranks_on_node[0]}" ]]; then
+        launch+=(--nodes="${#nodes[@]}" --ntasks-per-node="${ranks_on_node[0]}")
+        return
+    fi
+    for index in "${!nodes[@]}"; do
+        for ((count = 0; count < ranks_on_node[index]; count++)); do hosts+=("${nodes[index]}"); done
+    done
+    launch+=(--distribution=arbitrary --nodelist="$(join_with_commas "${hosts[@]}")")
+}
+
+# Unbound, since mpirun would squeeze a rank's threads onto one core; vecscale binds them itself.
+prepare_mpirun() {
+    launch=(mpirun -np "$ranks" --map-by slot --bind-to none)
+    if [[ -n ${SLURM_JOB_ID:-} ]]; then # Open MPI reads each node's slots from this variable
+        launch=(env SLURM_TASKS_PER_NODE="$(join_with_commas "${ranks_on_node[@]}")" "${launch[@]}")
+    else
+        launch+=(--host "localhost:$ranks")
+    fi
+}
+
+# Holds back the launcher's messages in `held`. Fails with 124 if time is up, or 1 if they end.
+await_ranks() {
+    local deadline=$((SECONDS + $2)) line
+    while IFS= read -r -u "$1" -t "$((deadline > SECONDS ? deadline - SECONDS : 1))" line; do
+        if [[ $line == *"$JOINED"* ]]; then return; fi
+        held+=("$line")
+        ((SECONDS <= deadline)) || break
+    done
+    return $((SECONDS >= deadline ? 124 : 1))
+}
+
+# A trapped signal makes wait return early.
+reap() {
+    local status=0
+    while kill -0 "$1" 2>/dev/null; do wait "$1" || true; done
+    wait "$1" || status=$?
+    return "$status"
+}
+
+# Runs the program once. `joined` tells a failure of the program from one of its start.
+attempt() {
+    local seconds=${VECSCALE_LAUNCH_TIMEOUT:-60} held=() messages pid status=0 stopped=0
+    joined=0
+    # Only for the sake of timeout's --kill-after: 0 sets no limit.
+    { exec {messages}< <(exec timeout --foreground --kill-after=10 0 "${launch[@]}" "$program" \
+        --expect-ranks "$ranks" "$@" 2>&1 >&3 3>&- </dev/null); } 3>&1
+    pid=$!
+    trap 'stopped=1; kill "$pid" 2>/dev/null || true' TERM INT HUP
+    await_ranks "$messages" "$seconds" || status=$?
+    if ((status == 0)); then
+        joined=1
+        say "starting $ranks rank(s) on ${#nodes[@]} node(s) with $launcher"
+        if ((${#held[@]})); then printf '%s\n' "${held[@]}" >&2; fi
+        (trap '' TERM INT HUP && exec cat) <&"$messages" >&2 &
+        reap "$pid" || status=$?
+        reap $! || true
+    elif ((status == 124)); then
+        held=("no answer in $seconds s (VECSCALE_LAUNCH_TIMEOUT)" "${held[@]}")
+        kill "$pid" 2>/dev/null || true
+        reap "$pid" || true
+    else
+        reap "$pid" || status=$?
+    fi
+    exec {messages}<&-
+    trap - TERM INT HUP
+    if ((stopped)); then
+        say "stopped by a signal; the record keeps the cases that had finished"
+        exit 143
+    fi
+    ((joined)) && return "$status"
+    say "$launcher could not start $ranks MPI rank(s):"
+    printf '%s\n' "${held[@]}" | awk '!seen[$0]++ && ++shown <= 8 {print "    " $0}' >&2
+    return "$status"
+}
+
+# A launcher can be there and yet start N one-rank programs, or hang, so only a real start counts.
+# Returns the program's exit status.
+run_ranks() {
+    local candidates=(mpirun) retried=" " launcher joined status
+    if [[ -n ${SLURM_JOB_ID:-} ]]; then candidates=(srun mpirun); fi
+    if [[ -n ${VECSCALE_LAUNCHER:-} ]]; then
+        [[ " ${candidates[*]} " == *" $VECSCALE_LAUNCHER "* ]] ||
+            die "VECSCALE_LAUNCHER is '$VECSCALE_LAUNCHER'; here it can be: ${candidates[*]}"
+        candidates=("$VECSCALE_LAUNCHER")
+    fi
+    while ((${#candidates[@]})); do
+        launcher=${candidates[0]} candidates=("${candidates[@]:1}") status=0
+        "prepare_$launcher"
+        attempt "$@" || status=$?
+        ((joined)) && return "$status"
+        # MPI_Init itself crashes now and then, where PMIx lets some ranks leave a fence early.
+        [[ $retried != *" $launcher "* ]] || continue
+        retried+="$launcher "
+        if ((status > 128)); then candidates=("$launcher" "${candidates[@]}"); fi
+        if ((status == 124)); then candidates+=("$launcher"); fi
+    done
+    die "no launcher works; load the MPI module that vecscale was built with before sbatch"
+}

@@ -1,0 +1,23 @@
+# Shared by the tests that need the local cluster.
+# shellcheck disable=SC2034,SC2154 # variables that the tests use, and that bats sets
+# shellcheck source=tests/support/helpers.bash
+source "$BATS_TEST_DIRNAME/../support/helpers.bash"
+
+cluster=$root/env/local-cluster.sh
+job=$root/jobs/multigpu.slurm
+export sbatch_wait=$root/tests/support/sbatch-wait.sh
+small=(--size 10007 --op addsum --reps 2)
+
+setup() {
+    local reason
+    reason=$("$cluster" --check 2>&1) || skip "${reason#*error: }"
+    cd "$BATS_TEST_TMPDIR" || return
+    export VECSCALE_BACKEND=cpu
+}
+
+# submit STATUS SBATCH-ARGUMENTS...: leaves the job's output in "out" and its messages in "err".
+submit() {
+    run timeout 120 "$cluster" "$sbatch_wait" -o "$PWD/out" -e "$PWD/err" "${@:2}"
+    cat out err
+    [[ $status == "$1" ]]
+}
