@@ -28,7 +28,7 @@ endef
 .PHONY: all report clean help FORCE
 
 all: $(BUILD)/bin/vecscale report ## build vecscale and vecscale-report (the default)
-	@echo "GPU back end: $(if $(NVCC),CUDA for $(CUDA_ARCH),none; this build is CPU-only (no nvcc))"
+	@echo "GPU back end: $(if $(NVCC),CUDA for $(GPU_CODE),none; this build is CPU-only (no nvcc))"
 	@echo "Core binding: $(if $(HWLOC_LIBS),hwloc,left to the launcher (no hwloc 2))"
 
 report: $(BUILD)/bin/vecscale-report ## build vecscale-report alone, with only a C compiler
@@ -40,7 +40,7 @@ help: ## print this text
 	@echo Targets:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
 	@echo 'Variables (make NAME=value):'
-	@sed -n 's/^## \([A-Z_]*\): /\1\t/p' mk/config.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
+	@sed -n 's/^## \([A-Z_]*\): /\1\t/p' mk/config.mk mk/install.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
 
 $(BUILD)/bin/vecscale: $(ENGINE_OBJECTS) $(GPU_OBJECTS)
 	$(call link,$(MPICC),$(ENGINE_LIBS))
@@ -53,7 +53,9 @@ COMPILER = $(CC)
 $(DRIVER_OBJECTS): private COMPILER = $(MPICC)
 $(DRIVER_OBJECTS): private LAYER_FLAGS = -fopenmp $(HWLOC_CFLAGS)
 $(call objects,src/phases.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,src/main.c): private LAYER_FLAGS = -DGPU_CODE='"$(GPU_CODE)"'
 $(DRIVER_OBJECTS): | mpi-is-there
+$(GPU_OBJECTS): | $(if $(NVCC)$(REQUIRE_CUDA),nvcc-fits)
 $(CPU_OBJECTS): private LAYER_FLAGS = -fopenmp
 $(filter %.c.o,$(GPU_OBJECTS)): private LAYER_FLAGS = $(CUDA_CFLAGS)
 
@@ -93,11 +95,20 @@ $(BUILD)/settings: FORCE
 $(BUILD)/commit.c: FORCE
 	$(call write_if_changed,const char vecscale_commit[] = "$(COMMIT)";)
 
-.PHONY: mpi-is-there
+.PHONY: mpi-is-there nvcc-is-there nvcc-fits
+nvcc-is-there:
+	@command -v '$(firstword $(NVCC))' >/dev/null || \
+		{ echo "error: nvcc not found; load a CUDA module, or set NVCC" >&2; exit 1; }
+
+nvcc-fits: nvcc-is-there
+	@test -z '$(filter-out $(KNOWN_ARCHS) $(KNOWN_ARCHS:=a),$(ARCHS))' || { \
+		echo "error: this nvcc cannot compile for CUDA_ARCH=$(CUDA_ARCH), only for $(KNOWN_ARCHS);" \
+		"load another CUDA module (P100 and V100 need CUDA 12)" >&2; exit 1; }
+
 mpi-is-there:
 	@command -v $(firstword $(MPICC)) >/dev/null || { echo "error: $(MPICC) not found;" \
 		"load an Open MPI module, run env/setup.sh build, or set MPICC" >&2; exit 1; }
 
-include mk/tests.mk mk/bench.mk mk/lint.mk
+include mk/tests.mk mk/bench.mk mk/lint.mk mk/install.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -5,9 +5,12 @@
 # tmpfs and its processes in a private PID namespace: however this script ends, nothing stays.
 set -euo pipefail
 
+# No command substitution: inside, the first child process becomes init.
+root=${0%local-cluster.sh}.. command_name=local-cluster
+# shellcheck source=env/lib/site.sh
+source "$root/env/lib/site.sh"
+
 readonly NODES=(n1 n2 n3 n4)
-readonly CPUS_PER_NODE=16
-readonly STAND_IN_GPUS=(/dev/null /dev/zero /dev/full /dev/random) # any character devices do
 readonly STATE=/var/spool
 readonly FIRST_NODE_PORT=17001
 readonly NAMESPACES=(--net --uts --ipc --mount --pid)
@@ -15,20 +18,16 @@ PATH=$PATH:/usr/sbin:/sbin
 
 usage() {
     cat <<EOF
-Usage: env/local-cluster.sh [COMMAND [ARGUMENT...]]
+Usage: env/local-cluster.sh [--site NAME] [COMMAND [ARGUMENT...]]
        env/local-cluster.sh --check
 
-Starts SLURM with ${#NODES[@]} nodes of $CPUS_PER_NODE CPUs and ${#STAND_IN_GPUS[@]} GPUs, runs COMMAND or a shell, and removes it all.
+Starts SLURM with ${#NODES[@]} nodes, runs COMMAND or a shell, and removes it all. A node has 16 CPUs and
+4 GPUs; with --site, it has that site's cores and GPUs, in that site's partitions.
 Jobs share this host's GPU if it has one, and otherwise use the CPU back end. Needs root.
 Jobs end with COMMAND, so use sbatch --wait. --check only says whether the cluster can start.
 
 Example: env/local-cluster.sh sbatch --wait -N 2 jobs/multigpu.slurm --size 1e7
 EOF
-}
-
-die() {
-    echo "local-cluster: error: $*" >&2
-    exit 1
 }
 
 check_host() {
@@ -42,8 +41,18 @@ check_host() {
         die "this host does not allow namespaces; in a container, it must be a privileged one"
 }
 
+write_partitions() {
+    local name default=NO sharing=NO
+    # At the sites, a job that names no partition gets no GPU.
+    if [[ ${site[name]} == local || -z ${site[partition]} ]]; then default=YES; fi
+    if [[ ${site[whole_nodes]} == yes ]]; then sharing=EXCLUSIVE; fi
+    for name in "${site[partition]:-local}" ${site[short_partition]} ${site[cpu_partition]}; do
+        echo "PartitionName=$name Nodes=ALL Default=$default OverSubscribe=$sharing State=UP"
+    done
+}
+
 write_configuration() {
-    local index
+    local index gpus=${site[gpus_per_node]} features=${site[constraint]:-${site[short_constraint]}}
     cat >"$SLURM_CONF" <<EOF
 ClusterName=local
 SlurmctldHost=localhost(127.0.0.1)
@@ -56,24 +65,29 @@ SlurmctldPidFile=$STATE/controller.pid
 SlurmdSpoolDir=$STATE/%n/spool
 SlurmdPidFile=$STATE/%n/pid
 TmpFS=$STATE/%n/tmp
+MpiDefault=$([[ ${site[launcher]} == srun-default ]] && echo pmix || echo none)
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=5
 GresTypes=gpu
-PartitionName=local Nodes=ALL Default=YES State=UP
+$(write_partitions)
 EOF
     for index in "${!NODES[@]}"; do
         mkdir -p "$STATE/${NODES[index]}"/{spool,tmp}
         echo "NodeName=${NODES[index]} NodeAddr=127.0.0.1 Port=$((FIRST_NODE_PORT + index))" \
-            "CPUs=$CPUS_PER_NODE RealMemory=1000000 Gres=gpu:${#STAND_IN_GPUS[@]}"
+            "Sockets=1 CoresPerSocket=$((gpus * site[cores_per_gpu])) ThreadsPerCore=${site[cpus_per_core]}" \
+            "RealMemory=1000000 Gres=gpu:$gpus ${features:+Features=$features}"
     done >>"$SLURM_CONF"
     # The stand-ins' numbers must not reach CUDA_VISIBLE_DEVICES: they would hide the real GPU.
-    printf 'Name=gpu File=%s Flags=no_gpu_env\n' "${STAND_IN_GPUS[@]}" >"$STATE/gres.conf"
+    for ((index = 0; index < gpus; index++)); do
+        ln -s /dev/null "$STATE/gpu$index" # any character device does
+        echo "Name=gpu File=$STATE/gpu$index Flags=no_gpu_env"
+    done >"$STATE/gres.conf"
     # Left to detect cgroup v2, slurmd dies where there is no D-Bus.
     echo CgroupPlugin=cgroup/v1 >"$STATE/cgroup.conf"
     mkdir "$STATE/controller"
@@ -118,10 +132,10 @@ set_job_environment() {
     export OMPI_MCA_mpi_yield_when_idle=1 # there may be more ranks than real cores
     if [[ $(nvidia-smi -L 2>/dev/null) == GPU* ]]; then
         export VECSCALE_SHARE_GPUS=${VECSCALE_SHARE_GPUS:-1}
-        echo "local-cluster: ${#NODES[@]} nodes share this host's GPU" >&2
+        say "${#NODES[@]} nodes share this host's GPU"
     else
         export VECSCALE_BACKEND=${VECSCALE_BACKEND:-cpu}
-        echo "local-cluster: ${#NODES[@]} nodes; no GPU here, so jobs use the CPU back end" >&2
+        say "${#NODES[@]} nodes; no GPU here, so jobs use the CPU back end"
     fi
 }
 
@@ -139,8 +153,11 @@ run_inside() {
     ip link set lo up
     ip address add 127.0.0.2/8 dev lo # with one address alone, SLURM's look-ups fail
 
+    forget_activation
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!SALLOC_@}"
     export SLURM_CONF=$STATE/slurm.conf
+    read_profile "$1"
+    shift
     write_configuration
     start_daemons
     set_job_environment
@@ -148,16 +165,21 @@ run_inside() {
     "$@"
 }
 
+shape=local
+if [[ ${1:-} == --site ]]; then
+    shape=${2:-}
+    failure_status=2 read_profile "$shape"
+    shift 2
+fi
 case ${1:-} in
 -h | --help) usage ;;
 --check) check_host ;;
 --inside) run_inside "${@:2}" ;;
 -*)
-    echo "local-cluster: error: unknown option '$1'; see --help" >&2
-    exit 2
+    failure_status=2 die "unknown option '$1'; see --help"
     ;;
 *)
     check_host
-    exec unshare "${NAMESPACES[@]}" bash "$0" --inside "$@"
+    exec unshare "${NAMESPACES[@]}" bash "$0" --inside "$shape" "$@"
     ;;
 esac

@@ -61,6 +61,9 @@ needs_of_test() {
     need required "bats" bats has bats
     need required "jq" jq has jq
     need required "Python 3 with NumPy" python3-numpy has_python_module numpy
+    need optional "man, to check the man pages" man-db has man
+    # Installing Lmod would remove Environment Modules.
+    has modulecmd || need optional "Lmod" lmod test -e "${LMOD_PKG:-/usr/share/lmod/lmod}/init/bash"
     if ((EUID == 0)); then # nobody else can start the local cluster
         need optional "SLURM's controller" slurmctld has slurmctld
         need optional "SLURM's node daemon" slurmd has slurmd
@@ -76,6 +79,15 @@ needs_of_lint() {
     need required "shellcheck" shellcheck has shellcheck
     has ruff || need required "ruff, or Python's venv to fetch it" python3-venv \
         has_python_module ensurepip
+}
+
+# Its package conflicts with Lmod's, so the tests get a copy that is only unpacked.
+unpack_environment_modules() {
+    local folder=build/environment-modules
+    if has modulecmd || [[ -d $folder/usr ]] || ! has apt-get; then return; fi
+    mkdir -p $folder
+    (cd $folder && apt-get download -qq environment-modules && dpkg -x ./*.deb .) 2>/dev/null ||
+        say "going on without Environment Modules"
 }
 
 install_missing() {
@@ -158,5 +170,9 @@ run)
     build >&2
     run_main_job "${@:2}"
     ;;
-*) build "$command" ;;
+test)
+    unpack_environment_modules
+    build test
+    ;;
+lint) build lint ;;
 esac

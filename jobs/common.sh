@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # What the job scripts share. They set `root` first.
-# shellcheck disable=SC2154
 
+command_name=job
+# shellcheck disable=SC2154
+root=$(realpath "$root")
+# shellcheck source=env/lib/site.sh
+source "$root/env/lib/site.sh"
 # shellcheck source=jobs/lib/allocation.sh
 source "$root/jobs/lib/allocation.sh"
 # shellcheck source=jobs/lib/launcher.sh
@@ -9,24 +13,20 @@ source "$root/jobs/lib/launcher.sh"
 
 program= # set by find_program
 
-say() {
-    echo "job: $*" >&2
-}
-
-die() {
-    say "error: $*"
-    exit 1
-}
-
-join_with_commas() {
-    local IFS=,
-    echo "$*"
+# Without a site, the job has what the submitting shell had loaded.
+enter_site() {
+    local settings
+    [[ -n ${VECSCALE_SITE:-} ]] || return 0
+    read_profile "$VECSCALE_SITE"
+    load_site_modules
+    read -ra settings <<<"${site[environment]}"
+    if ((${#settings[@]})); then export "${settings[@]}"; fi
 }
 
 find_program() {
     local complaint
-    program=${VECSCALE_BIN:-$1/build/bin}/vecscale
-    [[ -x $program ]] || die "$program is not built; run make in $1 first"
+    program=$(programs_folder)/$1
+    [[ -x $program ]] || die "$program is not built; run make in $root first"
     complaint=$("$program" --version 2>&1) ||
         die "$program does not start ($complaint); load the modules it was built with before sbatch"
 }

@@ -4,7 +4,8 @@
 #SBATCH --gres=gpu:2
 #SBATCH --cpus-per-gpu=4
 #SBATCH --time=00:15:00
-#SBATCH --no-requeue
+#SBATCH --requeue
+#SBATCH --open-mode=append
 #
 # One rank for each allocated GPU runs the GPU cases and the CPU baseline. See docs/jobs.md.
 #
@@ -12,33 +13,21 @@
 #   bash jobs/multigpu.slurm [vecscale options]       without SLURM: on this machine
 set -euo pipefail
 
-# SLURM runs a spool copy of this script, so $0 may say nothing of where the repository is.
-find_root() {
-    local submitted=$0 folder
-    if [[ -n ${SLURM_JOB_ID:-} ]]; then
-        submitted=$(scontrol show job "$SLURM_JOB_ID" 2>/dev/null | sed -n 's/^ *Command=//p') || true
-    fi
-    for folder in "${submitted%/multigpu.slurm*}/.." "$(dirname "$0")/.." "${SLURM_SUBMIT_DIR:-.}"; do
-        if [[ -f $folder/jobs/common.sh ]]; then
-            (cd "$folder" && pwd)
-            return
-        fi
-    done
-}
-
-root=${VECSCALE_ROOT:-$(find_root)}
-if [[ ! -f $root/jobs/common.sh ]]; then
-    echo "job: error: cannot find vecscale; submit from its folder, or set VECSCALE_ROOT to it" >&2
-    exit 1
-fi
+# SLURM runs a spool copy of this script, so $0 may say nothing of where vecscale is.
+submitted=$(scontrol show job "${SLURM_JOB_ID:-none}" 2>/dev/null | sed -n 's/^ *Command=//p') || true
+for root in "${VECSCALE_ROOT:-}" "${submitted%/*.slurm*}/.." "$(dirname "$0")/.." "${SLURM_SUBMIT_DIR:-.}"; do
+    if [[ -f $root/jobs/common.sh ]]; then break; fi
+done
 # shellcheck source=jobs/common.sh
-source "$root/jobs/common.sh"
+source "$root/jobs/common.sh" ||
+    { echo "job: error: cannot find vecscale; set VECSCALE_ROOT to its folder" >&2 && exit 1; }
 
-find_program "$root"
+enter_site
+find_program vecscale
 check_options "$@"
 
 if [[ -n ${SLURM_JOB_ID:-} ]]; then
-    survey_allocation
+    survey_gpus
     # A job that was given GPUs and cannot use them must fail, not quietly time the CPU.
     options=(--backend "${VECSCALE_BACKEND:-cuda,cpu}" --cores "$cores_per_rank")
 else

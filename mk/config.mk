@@ -10,7 +10,8 @@ MPICC ?= mpicc
 ifeq ($(origin NVCC),undefined)
 NVCC := $(shell command -v nvcc || command -v "$${CUDA_HOME:-/usr/local/cuda}/bin/nvcc")
 endif
-## CUDA_ARCH: compute capabilities, such as 80 or "70 90" (all-major: every one nvcc knows)
+## REQUIRE_CUDA: 1, to fail where the build would be CPU-only
+## CUDA_ARCH: compute capabilities, such as 80 or "70 90" (one of each generation that nvcc lists)
 CUDA_ARCH ?= all-major
 ## HWLOC: no, to build without hwloc even where it is found
 HWLOC ?= auto
@@ -53,14 +54,23 @@ ifneq ($(NVCC),)
 nvcc_paths := $(shell $(NVCC) --dryrun -c -x cu /dev/null 2>&1 | grep -E '^.. (INCLUDES|LIBRARIES)=' | tr '"=' '  ')
 CUDA_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(nvcc_paths)))
 CUDA_LIBS := $(filter-out %/stubs,$(filter -L%,$(nvcc_paths))) -lcudart_static -lstdc++ -ldl -lrt -lpthread
-arch_numbers := $(subst .,,$(patsubst sm_%,%,$(CUDA_ARCH)))
-ARCH_FLAGS := $(if $(filter all all-major native,$(CUDA_ARCH)),-arch=$(CUDA_ARCH), \
-	$(foreach n,$(arch_numbers),-gencode arch=compute_$(n),code=sm_$(n)) \
-	-gencode arch=compute_$(lastword $(arch_numbers)),code=compute_$(lastword $(arch_numbers)))
+# From the P100 on. Code for a generation's first card runs on its others, and PTX on later ones.
+KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$$/\1/p' | sort -n | awk '$$1 >= 60')
+archs_all := $(KNOWN_ARCHS)
+archs_all-major := $(shell printf '%s\n' $(KNOWN_ARCHS) | awk '!seen[int($$1 / 10)]++')
+ARCHS := $(if $(filter native,$(CUDA_ARCH)),,$(or $(archs_$(or $(CUDA_ARCH),all-major)), \
+	$(shell echo '$(CUDA_ARCH)' | tr ',; ' '\n' | sed 's/sm_//; s/\.//' | sort -n)))
+GPU_CODE := $(if $(ARCHS),$(addprefix sm_,$(ARCHS)) compute_$(lastword $(ARCHS)),native)
+gencode = -gencode arch=compute_$(1),code=$(2)_$(1)
+ARCH_FLAGS := $(if $(ARCHS),$(foreach n,$(ARCHS),$(call gencode,$(n),sm)) \
+	$(call gencode,$(lastword $(ARCHS)),compute),-arch=native)
 ALL_NVCCFLAGS := -std=c++17 -Isrc $(ARCH_FLAGS) $(NVCCFLAGS) --ftz=false --fmad=false \
 	$(addprefix -Xcompiler=,$(WARNINGS)) $(if $(filter 1,$(WERROR)),-Werror all-warnings)
+else
+GPU_CODE := none
 endif
 
-COMMIT := $(shell test -e .git && git describe --always --dirty --exclude '*' 2>/dev/null)
+# make dist puts the file in the tarball.
+COMMIT := $(shell cat COMMIT 2>/dev/null || { test -e .git && git describe --always --dirty --exclude '*' 2>/dev/null; })
 SETTINGS := $(shell command -v $(firstword $(CC)); command -v $(firstword $(MPICC))) $(CC) $(MPICC) \
 	$(ALL_CFLAGS) $(LDFLAGS) $(HWLOC_CFLAGS) $(NVCC) $(ALL_NVCCFLAGS)

@@ -1,7 +1,7 @@
 .PHONY: lint format lint-format lint-shell lint-python
 
 SOURCES := $(shell find src analysis tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-SCRIPTS := $(wildcard .ci/run env/*.sh env/*/*.sh jobs/*.* jobs/lib/* tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
+SCRIPTS := $(wildcard .ci/run env/*.sh env/*/*.sh mk/*.sh jobs/*.* jobs/lib/* tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 NEEDS_CUDA := $(CUDA_SOURCES) $(wildcard tests/gpu/*.c tests/emulator/*.c* tests/support/nvtx_*.c) \
 	$(addprefix tests/bench/,resident.c host_to_host.c cublas_peers.c)
 # CUB's own headers need a CUDA compiler; this file only forwards calls to them.
@@ -34,7 +34,7 @@ tidy = $(Q)out=$$(clang-tidy --quiet $< -- $(1) 2>&1) || { echo "$$out"; exit 1;
 
 tidy/%.c: %.c FORCE
 	$(SAY) clang-tidy $<
-	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(CUBLAS_CFLAGS) \
+	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable -DGPU_CODE=__FILE__ $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(CUBLAS_CFLAGS) \
 		$(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs)))
 
 tidy/%.cu: %.cu FORCE

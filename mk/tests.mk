@@ -1,4 +1,4 @@
-.PHONY: test test-gpu test-programs nvcc-is-there
+.PHONY: test test-gpu test-programs portability
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 ORACLE_TESTS := $(wildcard tests/oracle/*.py)
@@ -17,11 +17,11 @@ test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that n
 	@$(BUILD)/bin/vecscale topo --backend cuda
 	@VECSCALE_TEST_BACKEND=cuda $(RUN_TESTS) $(GPU_KERNEL_TEST) $(ORACLE_TESTS) $(wildcard tests/gpu/*.py)
 
+portability: ## build and test with CUDA 12 and 13, Open MPI 4 and 5, and for aarch64
+	@tests/portability.sh '$(abspath $(BUILD))/portability'
+
 # All that can be compiled here, whether or not it can run.
 test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
-
-nvcc-is-there:
-	@test -n '$(NVCC)' || { echo "error: nvcc not found; load a CUDA module, or set NVCC" >&2; exit 1; }
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
 $(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c): private LAYER_FLAGS = $(CUDA_CFLAGS)

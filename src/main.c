@@ -15,13 +15,19 @@ static Status dry_run(const Options *options)
     return STATUS_OK;
 }
 
+static void print_version_and_targets(void)
+{
+    print_version("vecscale");
+    puts("GPU code: " GPU_CODE);
+}
+
 /* What needs no MPI, which may not start on a login node. */
 static Status answer_alone(const Options *options)
 {
     if (options->help)
         options_print_help(stdout);
     else if (options->version)
-        print_version("vecscale");
+        print_version_and_targets();
     else
         TRY(dry_run(options));
     return flush_standard_output();

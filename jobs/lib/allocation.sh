@@ -4,7 +4,7 @@
 nodes=()
 ranks_on_node=() # in the same order
 ranks=0          # in all
-cores_per_rank=0 # under SLURM only
+cores_per_rank=0
 
 # SLURM's "8(x2),4" becomes the lines 8, 8, 4.
 expand_counts() {
@@ -30,8 +30,9 @@ forget_task_requests() {
 }
 
 # Asks every node, since they need not all have the same number of GPUs.
-survey_allocation() {
-    local answers index node gpus cpus asked=${SLURM_GPUS_PER_NODE:-0}
+survey_gpus() {
+    local answers index node gpus cpus asked=${SLURM_GPUS_PER_NODE:-0} most=${VECSCALE_RANKS_PER_NODE:-}
+    [[ $most =~ ^([1-9][0-9]{0,5})?$ ]] || die "VECSCALE_RANKS_PER_NODE is '$most'; give a count"
     forget_task_requests
     mapfile -t cpus < <(expand_counts "$SLURM_JOB_CPUS_PER_NODE")
     # shellcheck disable=SC2016 # expanded on each node
@@ -49,12 +50,28 @@ survey_allocation() {
         if ((cores_per_rank == 0 || cpus[index] / gpus < cores_per_rank)); then
             cores_per_rank=$((cpus[index] / gpus))
         fi
+        ((gpus >= ${most:-0})) || die "$node gave $gpus GPU(s) for $most ranks; ask for more GPUs"
+        gpus=${most:-$gpus}
         nodes[index]=$node
         ranks_on_node[index]=$gpus
         ranks=$((ranks + gpus))
     done < <(grep '^survey ' <<<"$answers") # a site's prolog may print too
     ((${#nodes[@]} == ${#cpus[@]})) ||
         die "only ${#nodes[@]} of ${#cpus[@]} nodes answered srun; submit the job again"
+}
+
+# One rank a node, with as many CPUs as the smallest node gave.
+survey_cpus() {
+    local cpus
+    if [[ -z ${SLURM_JOB_ID:-} ]]; then
+        nodes=("$HOSTNAME") ranks_on_node=(1) ranks=1 cores_per_rank=$(nproc)
+        return
+    fi
+    forget_task_requests
+    mapfile -t nodes < <(scontrol show hostnames "$SLURM_JOB_NODELIST")
+    mapfile -t cpus < <(expand_counts "$SLURM_JOB_CPUS_PER_NODE" | sort -n)
+    mapfile -t ranks_on_node < <(printf '1\n%.0s' "${nodes[@]}")
+    ranks=${#nodes[@]} cores_per_rank=${cpus[0]}
 }
 
 survey_this_machine() {

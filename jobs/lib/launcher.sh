@@ -5,10 +5,16 @@
 readonly JOINED="vecscale: MPI has the ranks that were asked for" # printed by --expect-ranks
 launch=() # the words that go before the program
 
+join_with_commas() {
+    local IFS=,
+    echo "$*"
+}
+
 prepare_srun() {
     local index count hosts=()
     # SLURM 22.05 and 23.02 do not pass the job's CPUs for each task on to srun.
-    launch=(srun --mpi=pmix --kill-on-bad-exit=1 --ntasks="$ranks" --cpus-per-task="$cores_per_rank")
+    launch=(srun --kill-on-bad-exit=1 --ntasks="$ranks" --cpus-per-task="$cores_per_rank")
+    if [[ $launcher == srun ]]; then launch+=(--mpi=pmix); fi # srun-default keeps the site's plugin
     if [[ $(printf '%s\n' "${ranks_on_node[@]}" | sort -u) == "${ranks_on_node[0]}" ]]; then
         launch+=(--nodes="${#nodes[@]}" --ntasks-per-node="${ranks_on_node[0]}")
         return
@@ -88,7 +94,9 @@ attempt() {
 # Returns the program's exit status.
 run_ranks() {
     local candidates=(mpirun) retried=" " launcher joined status
-    if [[ -n ${SLURM_JOB_ID:-} ]]; then candidates=(srun mpirun); fi
+    if [[ -n ${SLURM_JOB_ID:-} ]]; then
+        mapfile -t candidates < <(printf '%s\n' "${site[launcher]:-srun}" srun mpirun srun-default | awk '!seen[$0]++')
+    fi
     if [[ -n ${VECSCALE_LAUNCHER:-} ]]; then
         [[ " ${candidates[*]} " == *" $VECSCALE_LAUNCHER "* ]] ||
             die "VECSCALE_LAUNCHER is '$VECSCALE_LAUNCHER'; here it can be: ${candidates[*]}"
@@ -96,7 +104,7 @@ run_ranks() {
     fi
     while ((${#candidates[@]})); do
         launcher=${candidates[0]} candidates=("${candidates[@]:1}") status=0
-        "prepare_$launcher"
+        "prepare_${launcher%-default}"
         attempt "$@" || status=$?
         ((joined)) && return "$status"
         # MPI_Init itself crashes now and then, where PMIx lets some ranks leave a fence early.

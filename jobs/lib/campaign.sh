@@ -1,0 +1,184 @@
+# shellcheck shell=bash
+# A campaign's folder, and the jobs that it still needs.
+# shellcheck disable=SC2154 # the variables of submit.sh
+
+readonly BUILD_MINUTES=15 REPORT_MINUTES=5
+folder=
+declare -A queued=() # job ids, by working folder
+due=()               # the points to submit, as "NODES GPUS FOLDER"
+awaited=()           # the jobs that the report waits for
+gpu_minutes=0 submitted=0 job_id=
+
+# What must stay the same for points to be comparable.
+print_settings() {
+    local key
+    echo "site: ${site[name]}"
+    echo "study: $study"
+    for key in partition constraint cores_per_gpu cpu_partition; do echo "$key: ${site[$key]}"; done
+    echo "options: $(quoted "${engine_options[@]}")"
+}
+
+choose_folder() {
+    local work digest
+    folder=$1
+    if [[ -z $folder ]]; then
+        work=$(work_folder) || refuse_unless_dry "$(scratch_fault)"
+        digest=$(print_settings | sha256sum)
+        folder=$work/results/${site[name]}-${digest::8}
+    fi
+    meets_scratch_rule "$folder" || refuse_unless_dry "$(scratch_fault)"
+    folder=$(realpath -m -- "$folder")
+    [[ $folder != *$'\n'* ]] || die "SLURM cannot list a folder with a line break; give --folder another name"
+    if [[ -f $folder/settings.txt ]]; then
+        diff "$folder/settings.txt" <(print_settings) >&2 ||
+            die "$folder is a campaign with other settings (above); give --folder another name"
+    elif [[ -e $folder && -n $(ls -A -- "$folder") ]]; then
+        die "$folder holds other files; give --folder a new or empty folder"
+    fi
+}
+
+# Its header would contradict the request, which is all on the command line.
+copy_script() {
+    echo '#!/bin/bash'
+    echo "# jobs/$1.slurm, without its header, for this campaign."
+    echo "export VECSCALE_ROOT=$(quoted "$root") VECSCALE_BIN=$(quoted "$(programs_folder)")"
+    echo "export VECSCALE_SITE=$(quoted "$folder/site.sh")"
+    sed -n '/^set -e/,$p' "$root/jobs/$1.slurm"
+}
+
+# Jobs in the queue may be reading the old text.
+save_as() {
+    cat >"$folder/.$1.new" && mv "$folder/.$1.new" "$folder/$1"
+}
+
+write_folder() {
+    print_profile | save_as site.sh
+    { copy_script "$study" && echo ': >finished'; } | save_as "$study.slurm"
+    copy_script report | save_as report.slurm
+    if ((needs_build)); then copy_script build | save_as build.slurm; fi
+    echo "$(date -u +%FT%TZ) $command_line" >>"$folder/commands.txt"
+}
+
+# Two commands at once would both find the same points missing.
+claim_folder() {
+    local status=0
+    mkdir -p "$folder" || die "cannot create $folder; give --folder another name"
+    exec {lock}<"$folder"
+    flock --nonblock --conflict-exit-code 100 "$lock" 2>/dev/null || status=$? # not every file system locks
+    ((status != 100)) || die "another jobs/submit.sh is working on $folder; wait for it"
+    print_settings | save_as settings.txt
+}
+
+read_queue() {
+    local listing id work
+    [[ -f $folder/settings.txt ]] || return 0
+    if ! listing=$(unset "${!SQUEUE_@}" && squeue --all --noheader --user="$(id -un)" --format='%i %Z'); then
+        refuse_unless_dry "squeue does not answer, so points could be submitted twice; try again"
+        return
+    fi
+    while read -r id work; do
+        if [[ $work == "$folder"* ]]; then queued[$work]=$id; fi
+    done <<<"$listing"
+}
+
+# After read_queue: a job that ends between the two is then seen as queued or as done.
+find_due_points() {
+    local layout nodes gpus run point finished=0
+    for ((run = 1; run <= repeats; run++)); do
+        for layout in "${layouts[@]}"; do
+            read -r nodes gpus <<<"$layout"
+            point=$folder/points/${nodes}n-$((nodes * gpus))g-run$run
+            if ((cpu_study)); then point=$folder/points/${nodes}n-run$run; fi
+            if point_is_done "$point"; then
+                finished=$((finished + 1))
+            elif [[ -z ${queued[$point]:-} ]]; then
+                due+=("$nodes $gpus $point")
+            fi
+        done
+    done
+    for point in "${!queued[@]}"; do
+        if [[ $point == "$folder"/points/* ]]; then awaited+=("${queued[$point]}"); fi
+    done
+    say "$folder: $finished point(s) done, ${#awaited[@]} queued, ${#due[@]} to submit"
+}
+
+request_point() {
+    local variables=ALL
+    if ((cpu_study)); then
+        request_cpus "$1"
+        if (($1 > 1)); then variables+=,VECSCALE_THREADS=all; fi
+    else
+        request_gpus "$1" "$2"
+        variables+=,VECSCALE_RANKS_PER_NODE=$2
+    fi
+    request+=("--export=$variables")
+}
+
+request_helper() {
+    if ((cpu_study)) && [[ -n ${site[cpu_partition]} ]]; then request_cpus 1; else request_short_job; fi
+    request+=(--export=ALL)
+}
+
+clock_time() {
+    printf '%02d:%02d:00\n' $(($1 / 60)) $(($1 % 60))
+}
+
+test_request() {
+    local answer
+    answer=$(sbatch --test-only "${request[@]}" --time="$(clock_time "$1")" --chdir="$folder" \
+        --wrap=true 2>&1) || die "SLURM refuses $(quoted "${request[@]}"), so nothing was submitted:
+$answer
+Change --nodes, --time or the profile's values; env/doctor.sh ${site[name]} checks the rest."
+}
+
+test_requests() {
+    local nodes gpus
+    while read -r nodes gpus _; do
+        request_point "$nodes" "$gpus"
+        test_request "$minutes"
+    done < <(printf '%s\n' "${due[@]}" | sort -u -k1,2 | grep .)
+    request_helper
+    test_request "$REPORT_MINUTES"
+}
+
+# submit NAME MINUTES WORK-FOLDER SCRIPT [ARGUMENTS]: with `request`. Sets `job_id`.
+submit() {
+    local line=(sbatch --parsable "--job-name=vecscale-$1" "${request[@]}" "--time=$(clock_time "$2")"
+        "--chdir=$3" --output=slurm-%j.out --open-mode=append "${@:4}")
+    gpu_minutes=$((gpu_minutes + billed_gpus * $2)) submitted=$((submitted + 1))
+    if ((dry_run)); then
+        job_id=JOB$submitted
+        quoted "${line[@]}"
+        return
+    fi
+    mkdir -p "$3"
+    job_id=$("${line[@]}") || die "sbatch refused $1 (above); once that is mended or the queue has" \
+        "room, run the same command again to submit the rest"
+    job_id=${job_id##*$'\n'} job_id=${job_id%%;*} # a site's filter may print too
+    echo "$(date -u +%FT%TZ) job $job_id: $(quoted "${line[@]}")" >>"$folder/commands.txt"
+    echo "$job_id $1"
+}
+
+submit_points() {
+    local entry nodes gpus point build=${queued[$folder/build]:-}
+    if [[ -z $build ]] && ((needs_build)); then
+        request_helper
+        submit build "$BUILD_MINUTES" "$folder/build" "$folder/build.slurm"
+        build=$job_id
+    fi
+    for entry in "${due[@]}"; do
+        read -r nodes gpus point <<<"$entry"
+        request_point "$nodes" "$gpus"
+        request+=(${build:+"--dependency=afterok:$build" --kill-on-invalid-dep=yes})
+        submit "${point##*/}" "$minutes" "$point" "$folder/$study.slurm" "${engine_options[@]}"
+        awaited+=("$job_id")
+    done
+}
+
+submit_report() {
+    local earlier=${queued[$folder]:-}
+    request_helper
+    request+=("--dependency=afterany$(printf ':%s' "${awaited[@]}")")
+    submit report "$REPORT_MINUTES" "$folder" "$folder/report.slurm" "$folder"
+    if [[ -n $earlier ]] && ((!dry_run)); then scancel --state=PENDING "$earlier" || true; fi
+}

@@ -1,0 +1,40 @@
+#!/bin/bash
+#SBATCH --job-name=vecscale-report
+#SBATCH --nodes=1
+#SBATCH --time=00:05:00
+#
+# Writes a campaign's report from the points that have run. jobs/submit.sh queues it last.
+#
+#   bash jobs/report.slurm CAMPAIGN-FOLDER            at any time, without a job
+set -euo pipefail
+
+# SLURM runs a spool copy of this script, so $0 may say nothing of where vecscale is.
+submitted=$(scontrol show job "${SLURM_JOB_ID:-none}" 2>/dev/null | sed -n 's/^ *Command=//p') || true
+for root in "${VECSCALE_ROOT:-}" "${submitted%/*.slurm*}/.." "$(dirname "$0")/.." "${SLURM_SUBMIT_DIR:-.}"; do
+    if [[ -f $root/jobs/common.sh ]]; then break; fi
+done
+# shellcheck source=jobs/common.sh
+source "$root/jobs/common.sh" ||
+    { echo "job: error: cannot find vecscale; set VECSCALE_ROOT to its folder" >&2 && exit 1; }
+
+# shellcheck source=jobs/lib/points.sh
+source "$root/jobs/lib/points.sh"
+
+[[ -d ${1:-}/points ]] || die "'${1:-}' is not a campaign's folder; give the one that jobs/submit.sh named"
+cd "$1"
+if [[ -n ${SLURM_JOB_ID:-} ]]; then enter_site; fi
+find_program vecscale-report
+
+missing=0 status=0
+{
+    for point in points/*/; do
+        if point_is_done "$point"; then continue; fi
+        missing=$((missing + 1))
+        echo "Not finished: $point (see its log; the same jobs/submit.sh command submits it again)"
+    done
+    "$program" points 2>&1 || status=$?
+} >report.txt.new
+mv report.txt.new report.txt
+"$program" points --format json --output report.json 2>/dev/null || true # report.txt has its messages
+cat report.txt
+exit $((status ? status : missing > 0))

@@ -1,0 +1,200 @@
+#!/usr/bin/env bash
+# Submits a scaling study, or what is missing of one. See docs/campaigns.md.
+set -euo pipefail
+root=$(realpath "$(dirname "$(realpath "$0")")/..") command_name=submit
+# shellcheck source=env/lib/site.sh
+source "$root/env/lib/site.sh"
+# shellcheck source=env/lib/paths.sh
+source "$root/env/lib/paths.sh"
+# shellcheck source=jobs/lib/points.sh
+source "$root/jobs/lib/points.sh"
+# shellcheck source=jobs/lib/sizes.sh
+source "$root/jobs/lib/sizes.sh"
+# shellcheck source=jobs/lib/campaign.sh
+source "$root/jobs/lib/campaign.sh"
+
+usage() {
+    cat <<EOF
+Usage: ${0##*/} --site NAME [options] [-- vecscale options]
+
+Submits strong and weak scaling, one job a point, and a last job that writes the report.
+It builds first if need be. Run it again to submit the points that are missing.
+
+  --site NAME       a site, or a profile's path (default: the activated site)
+  --nodes LIST      node counts (default 1,2,4)
+  --gpus LIST       GPU counts within one node (default 1,2,4,... if --nodes has 1)
+  --scaling LIST    strong, weak (default both, or what the sizes after -- are for)
+  --repeats N       jobs for each point (default 1)
+  --time LIMIT      for each point, as sbatch writes it (default 15 minutes)
+  --account NAME    in place of the profile's
+  --partition NAME  likewise
+  --qos NAME        likewise
+  --cpu             the CPU-only study: a thread sweep on one node, all cores on more
+  --folder DIR      the campaign's (default results/SITE-DIGEST, in scratch if need be)
+  --dry-run         print the sbatch lines and their cost; needs no SLURM and no modules
+  --help            print this text
+
+Sites: $(site_names | fold -sw 80 | sed 's/ $//')
+
+Exit status: 0 fine, 1 could not submit, 2 wrong usage or input.
+EOF
+}
+
+site_name=${VECSCALE_SITE:-} node_list=1,2,4 gpu_list='' scaling='' repeats=1 time_limit=15
+folder_asked='' cpu_study=0 dry_run=0 needs_build=0
+engine_options=()
+layouts=() # "NODES GPUS-A-NODE", ascending
+
+refuse_unless_dry() {
+    if ((dry_run)); then say "warning: $*"; else die "$*"; fi
+}
+
+parse_arguments() {
+    while (($#)); do
+        if [[ $1 == --?*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
+        case $1 in
+        --) engine_options=("${@:2}") && return ;;
+        -h | --help) usage && exit ;;
+        --cpu) cpu_study=1 && shift && continue ;;
+        --dry-run) dry_run=1 && shift && continue ;;
+        --site) site_name=${2:-} ;;
+        --nodes) node_list=${2:-} ;;
+        --gpus) gpu_list=${2:-} ;;
+        --scaling) scaling=${2:-} ;;
+        --repeats) repeats=${2:-} ;;
+        --time) time_limit=${2:-} ;;
+        --folder) folder_asked=${2:-} ;;
+        --account) export VECSCALE_ACCOUNT=${2:-} ;;
+        --partition) export VECSCALE_PARTITION=${2:-} ;;
+        --qos) export VECSCALE_QOS=${2:-} ;;
+        *) die "unknown option '$1'; see --help, and put options for vecscale after --" ;;
+        esac
+        [[ ${2:-} == [^-]* ]] || die "$1 needs a value; see --help"
+        shift 2
+    done
+}
+
+check_arguments() {
+    local count='[1-9][0-9]{0,4}' word
+    [[ -n $site_name ]] || die "give --site, with a profile's path or one of: $(site_names)"
+    [[ $node_list, =~ ^($count,)+$ ]] || die "--nodes is '$node_list'; write it like 1,2,4"
+    [[ ${gpu_list:-1}, =~ ^($count,)+$ ]] || die "--gpus is '$gpu_list'; write it like 1,2,4"
+    [[ $repeats =~ ^[1-9][0-9]?$ ]] || die "--repeats is '$repeats'; give 1 to 99"
+    [[ ${scaling:-weak}, =~ ^((strong|weak),)+$ ]] || die "--scaling is '$scaling'; give strong, weak or both"
+    [[ -z $gpu_list ]] || ((!cpu_study)) || die "--cpu uses no GPU; leave out --gpus"
+    for word in "${engine_options[@]}"; do
+        [[ ! $word =~ ^(--(results|output|dry-run|help|version)(=|$)|-h$) ]] ||
+            die "${word%%=*} does not suit a campaign, whose points each have a folder; leave it out"
+    done
+}
+
+# As sbatch reads it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S, rounded up to minutes.
+time_in_minutes() {
+    local parts days=0 clock=$1 part='[0-9]{1,6}'
+    [[ $clock =~ ^($part-)?$part(:$part){0,2}$ ]] || return 1
+    if [[ $clock == *-* ]]; then
+        days=${clock%-*} clock=${clock#*-}:0:0
+    elif [[ $clock != *:*:* ]]; then
+        clock=0:$clock:0
+    fi
+    IFS=: read -ra parts <<<"$clock"
+    echo $((10#$days * 1440 + 10#${parts[0]} * 60 + 10#${parts[1]} + (10#${parts[2]} + 59) / 60))
+}
+
+settle_time() {
+    minutes=$(time_in_minutes "$time_limit") || minutes=0
+    ((minutes > 0)) || die "--time is '$time_limit'; give minutes, or a time like 1:30:00"
+    [[ -z ${site[most_hours]} ]] || ((minutes <= site[most_hours] * 60)) ||
+        die "${site[name]} allows ${site[most_hours]} hours; lower --time, or set VECSCALE_MOST_HOURS"
+}
+
+plan_layouts() {
+    local full=${site[gpus_per_node]} nodes gpus
+    if [[ -z $gpu_list && ,$node_list, == *,1,* ]] && ((!cpu_study)); then
+        for ((gpus = 1; gpus < full; gpus *= 2)); do gpu_list+=$gpus,; done
+    fi
+    for gpus in ${gpu_list//,/ }; do
+        ((gpus <= full)) || die "--gpus has $gpus, and a node at ${site[name]} has $full; use --nodes for more"
+        layouts+=("1 $gpus")
+    done
+    for nodes in ${node_list//,/ }; do
+        ((nodes <= ${site[most_nodes]:-$nodes})) || die "${site[name]} allows ${site[most_nodes]} nodes;" \
+            "lower --nodes, or choose a queue that allows more and set VECSCALE_MOST_NODES"
+        layouts+=("$nodes $((cpu_study ? 1 : full))")
+    done
+    mapfile -t layouts < <(printf '%s\n' "${layouts[@]}" | sort -u -k1,1n -k2,2n)
+}
+
+# As much as can be known before the queue: that the build runs, suits the cards, and takes the options.
+check_build() {
+    local program version fault backend answer
+    program=$(programs_folder)/vecscale
+    if [[ ! -x $program ]]; then
+        [[ -z ${VECSCALE_BIN:-} ]] || die "$program is not there; correct VECSCALE_BIN"
+        needs_build=1
+        say "vecscale is not built, so a first job builds it; its options are checked only then"
+        return
+    fi
+    if ! version=$("$program" --version 2>&1); then
+        [[ ${site[modules_in_jobs_only]} == yes ]] ||
+            refuse_unless_dry "$program does not start ($version); run make again with the site's modules"
+        return
+    fi
+    backend=$(engine_option backend)
+    fault=$(gpu_code_fault "$version")
+    if [[ -n $fault && ${backend:-${VECSCALE_BACKEND:-}} != cpu ]] && ((!cpu_study)); then
+        refuse_unless_dry "$fault"
+    fi
+    answer=$("$program" --dry-run "${engine_options[@]}" 2>&1) || failure_status=2 die "${answer#*error: }"
+}
+
+check_account() {
+    local fault
+    fault=$(account_fault)
+    if [[ -n $fault ]] && [[ -z ${site[account]} || $cpu_study == 0 ]]; then
+        refuse_unless_dry "$fault (or give --account)"
+    fi
+}
+
+command_line=$(quoted "$0" "$@")
+failure_status=2
+parse_arguments "$@"
+check_arguments
+forget_activation
+read_profile "$site_name"
+forget_sbatch_shape
+study=multigpu
+if ((cpu_study)); then study=cpu; fi
+settle_time
+plan_layouts
+make_paths_absolute engine_options
+settle_sizes $((${layouts[0]/ /*}))
+check_account
+choose_folder "$folder_asked"
+
+failure_status=1
+if ((!dry_run)); then
+    command -v sbatch >/dev/null || die "there is no sbatch here; run this on a login node, or add --dry-run"
+    if [[ ${site[modules_in_jobs_only]} == no ]]; then load_site_modules; fi
+fi
+check_build
+if ((!dry_run)); then claim_folder; fi
+read_queue
+find_due_points
+
+if ((${#due[@]} == 0)) && [[ ${#awaited[@]} == 0 || -n ${queued[$folder]:-} ]]; then
+    if [[ -z ${queued[$folder]:-} ]] && ((!dry_run)); then
+        bash "$root/jobs/report.slurm" "$folder" >/dev/null || say "warning: the report has a complaint"
+    fi
+    say "nothing to submit; the report: $folder/report.txt"
+    exit
+fi
+if ((!dry_run)); then
+    test_requests
+    write_folder
+fi
+submit_points
+submit_report
+hundredths=$(((gpu_minutes * 100 + 59) / 60))
+printf '# %d jobs, at most %d.%02d GPU-hours\n' "$submitted" $((hundredths / 100)) $((hundredths % 100))
+say "the report will be $folder/report.txt"

@@ -1,0 +1,23 @@
+.PHONY: install dist
+
+## PREFIX: where make install puts everything (~/.local); DESTDIR goes before it, for staging
+PREFIX ?= $(HOME)/.local
+## MODULES: what the installed modulefile loads (the modules that are loaded now)
+MODULES ?= $(filter-out vecscale vecscale/%,$(subst :, ,$(LOADEDMODULES)))
+
+VERSION := $(shell sed -n 's/.*VECSCALE_VERSION "\(.*\)"/\1/p' src/core/version.h)
+DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy ruff.toml analysis docs env jobs mk src tests
+
+# Through the environment, so that any character in a path stays as it is.
+install: export INSTALL_PREFIX = $(PREFIX)
+install: export INSTALL_STAGE = $(DESTDIR)
+install: all ## install programs, job scripts, profiles, man pages and a modulefile
+	$(Q)mk/install.sh $(BUILD)/bin $(VERSION) $(MODULES)
+
+dist: ## write a tarball that builds without git, in the build folder
+	@mkdir -p $(BUILD)/dist
+	@echo '$(COMMIT)' >$(BUILD)/dist/COMMIT
+	$(Q)tar --create --gzip --file $(BUILD)/vecscale-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--exclude=__pycache__ --exclude='slurm-*.out' --exclude=results \
+		--transform 's,^,vecscale-$(VERSION)/,' $(DIST_FILES) -C $(BUILD)/dist COMMIT
+	@echo $(BUILD)/vecscale-$(VERSION).tar.gz

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# For make install: mk/install.sh PROGRAMS-FOLDER VERSION [MODULE...]
+set -euo pipefail
+umask 022
+
+programs=$1 version=$2 modules=("${@:3}")
+prefix=$(realpath -ms -- "${INSTALL_PREFIX/#\~\//$HOME/}")
+target=$INSTALL_STAGE$prefix
+share=$target/share/vecscale
+
+mkdir -p "$target"/{bin,share/{man/man1,modulefiles/vecscale}} "$share"/{jobs/lib,env/{lib,sites},docs} || {
+    echo "error: cannot write in $target; choose a folder of yours with make install PREFIX=..." >&2
+    exit 1
+}
+
+# manual NAME SUMMARY PAGE-IN-DOCS
+manual() {
+    "$target/bin/$1" --help | NAME=$1 SUMMARY=$2 VERSION=$version PAGE=$prefix/share/vecscale/docs/$3 \
+        awk -f mk/help-to-man.awk >"$target/share/man/man1/$1.1"
+}
+
+tcl_word() {
+    # shellcheck disable=SC2001 # a class of characters
+    sed 's/[][\\ ${}";]/\\&/g' <<<"$1"
+}
+
+# In Tcl, which both Lmod and Environment Modules read.
+print_modulefile() {
+    local name
+    echo '#%Module1.0'
+    echo "module-whatis {vecscale $version: verified vector benchmarks and scaling studies on GPU clusters}"
+    for name in "${modules[@]}"; do
+        name=$(tcl_word "$name")
+        echo "if {![is-loaded $name]} {module load $name}"
+    done
+    echo "prepend-path PATH $(tcl_word "$prefix/bin")" # man finds the pages from this
+    echo "setenv VECSCALE_ROOT $(tcl_word "$prefix/share/vecscale")"
+}
+
+install -m 755 -t "$target/bin" "$programs"/vecscale{,-report}
+for folder in jobs/lib env/lib env/sites docs; do
+    find "$folder" -maxdepth 1 -type f ! -name '.*' -exec install -m 644 -t "$share/$folder" {} +
+done
+install -m 644 -t "$share/jobs" jobs/*.slurm jobs/common.sh
+install -m 755 -t "$share/jobs" jobs/submit.sh
+install -m 644 -t "$share/env" env/activate.sh
+install -m 755 -t "$share/env" env/doctor.sh
+ln -sf ../share/vecscale/jobs/submit.sh "$target/bin/vecscale-submit"
+ln -sf ../share/vecscale/env/doctor.sh "$target/bin/vecscale-doctor"
+manual vecscale "time and verify vector operations on GPUs and CPUs" engine.md
+manual vecscale-report "turn timings into a scaling report" report.md
+manual vecscale-submit "submit a scaling study to SLURM" campaigns.md
+manual vecscale-doctor "check a site's set-up before queueing" sites.md
+print_modulefile >"$target/share/modulefiles/vecscale/$version"
+
+echo "Installed in $target. To use it:"
+printf '  module use %q\n  module load vecscale\n' "$prefix/share/modulefiles"

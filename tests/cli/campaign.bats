@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# jobs/submit.sh --dry-run, and what it refuses.
+# shellcheck source=tests/support/helpers.bash
+source "$BATS_TEST_DIRNAME/../support/helpers.bash"
+
+plan() {
+    "$root/jobs/submit.sh" --dry-run "$@"
+}
+
+# built_for GPU-CODE: a stand-in for the program.
+built_for() {
+    printf '#!/bin/sh\necho "GPU code: %s"\n' "$1" >vecscale
+    chmod +x vecscale
+    export VECSCALE_BIN=$PWD
+}
+
+@test "a dry run prints every job and the cost, and touches neither SLURM, modules nor files" {
+    for program in sbatch squeue module; do
+        mkdir -p bin
+        printf '#!/bin/sh\ntouch %q/used\n' "$PWD" >bin/$program
+        chmod +x bin/$program
+    done
+    PATH=$PWD/bin:$PATH succeeds plan --site leonardo --account P1 --nodes 8,1,2,4,2 --repeats 2 --time 0:30:00
+    [[ $(grep -o -- '--nodes=[0-9]* --gres=gpu:[0-9]*' out | head -n 6 | tr -dc '0-9\n' | xargs) == "11 12 14 24 44 84" ]]
+    [[ $(grep -c -- '^sbatch .*--account=P1 --partition=boost_usr_prod --qos=normal .*--cpus-per-task=8 ' out) == 13 ]]
+    [[ $(grep -c -- "--size '2^30' --size-per-rank '2^28'" out) == 12 ]]
+    grep -E 'afterany(:JOB[0-9]+){12} .*report.slurm' out
+    # Twice 1 + 2 + 4 + 8 + 16 + 32 GPUs for half an hour, and one for five minutes.
+    grep -F "13 jobs, at most 63.09 GPU-hours" out
+    [[ ! -e used && ! -e results ]]
+}
+
+@test "where nodes are allocated whole, one GPU costs four" {
+    succeeds plan --site meluxina --account p --nodes 1 --time 60
+    grep -E -- '--exclusive --gres=gpu:4 .*VECSCALE_RANKS_PER_NODE=1 ' out
+    grep -F "at most 12.34 GPU-hours" out
+}
+
+@test "each way of asking for GPUs stands alone" {
+    succeeds plan --site karolina --account p --nodes 2
+    grep -- "--nodes=2 --gpus-per-node=8 --ntasks-per-node=8 --cpus-per-task=16" out
+    succeeds plan --site deucalion --account pg --nodes 2
+    grep -- "--nodes=2 --gpus=8 --ntasks-per-node=4 --cpus-per-task=32" out
+    said "must run under /projects"
+}
+
+@test "time limits are read as sbatch reads them" {
+    for pair in 90=01:30 2:01=00:03 1:08:00=01:08 1-2=26:00 0-01:09=01:09; do
+        succeeds plan --site generic --nodes 2 --time "${pair%=*}"
+        grep -- "--time=${pair#*=}:00 .*multigpu" out
+    done
+    fails_with 2 "leonardo allows 24 hours" plan --site leonardo --time 1-0:01
+    fails_with 2 "--time is '1h'" plan --site generic --time 1h
+}
+
+@test "a size that the smallest point cannot hold is refused, with the largest that it can" {
+    fails_with 2 "at most --size 666666666, or start at a larger point" plan --site truba-akya -- --size 1e6,2^30
+    succeeds plan --site truba-akya -- --size 666666666
+    fails_with 2 "GPU memory" plan --site truba-akya -- --size=2^10:666666667
+    succeeds plan --site truba-akya --gpus 2 -- --size 2^30
+    succeeds plan --site truba-akya -- --size 2^30 --type f32
+    succeeds plan --site truba-akya -- --size 2^30 --op sum
+    succeeds plan --site truba-akya -- --size 2^30 --mode streamed
+    fails_with 2 "85 GB of host memory" plan --site truba-akya -- --size 2^32 --mode streamed
+    fails_with 2 "at most --size-per-rank 666666666" plan --site truba-akya --nodes 8 -- --size-per-rank 1e9
+    truncate -s 6G a.npy
+    fails_with 2 "a.npy needs 20 GB" plan --site truba-akya -- --a a.npy --b a.npy
+}
+
+@test "the sizes that are given decide between strong and weak scaling" {
+    succeeds plan --site local -- --size 1000
+    run -1 grep size-per-rank out
+    succeeds plan --site local --scaling weak
+    run -1 grep -- '--size ' out
+    fails_with 2 "add strong to --scaling" plan --site local --scaling weak -- --size 10
+}
+
+@test "the printed lines are safe to paste" {
+    numpy "np.save('it\'s \$(a).npy', np.ones(3))"
+    succeeds plan --site local --nodes 2 --folder 'my; folder' -- --a "it's \$(a).npy"
+    eval "words=($(head -n 1 out))"
+    [[ ${words[-1]} == "$PWD/it's \$(a).npy" && ${words[-3]} == "$(pwd -P)/my; folder/multigpu.slurm" ]]
+}
+
+@test "a build without code for the site's cards is noticed" {
+    for code in "sm_90 compute_90" "sm_86" "sm_70"; do
+        built_for "$code"
+        succeeds plan --site vega
+        said "run make CUDA_ARCH=80"
+    done
+    for code in "sm_70 compute_70" "sm_80" native; do
+        built_for "$code"
+        succeeds plan --site vega
+        run -1 grep warning err
+    done
+}
+
+@test "wrong usage names the cause" {
+    fails_with 2 "give --site" plan
+    fails_with 2 "--nodes is '1-4'" plan --site local --nodes 1-4
+    fails_with 2 "--nodes needs a value" plan --site local --nodes
+    fails_with 2 "deucalion allows 4 nodes" plan --site deucalion --nodes 8
+    fails_with 2 "a node at local has 4" plan --site local --gpus 8
+    fails_with 2 "put options for vecscale after --" plan --site local --size 10
+    fails_with 2 "choose from add" plan --site local -- --op mul
+    fails_with 2 "--output does not suit" plan --site local -- --output c.npy
+    fails_with 2 "needs an account" "$root/jobs/submit.sh" --site jupiter
+    touch notes
+    fails_with 2 "holds other files" plan --site local --folder .
+}

@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# For make portability: other toolkits, other MPIs and aarch64. Fetches them into the given folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$1
+unset MAKEFLAGS CUDA_ARCH CC NVCC MPICC
+export WERROR=1 OMPI_CC=cc
+
+die() {
+    echo "portability: error: $*" >&2
+    exit 1
+}
+
+# fetch NAME PACKAGE...
+fetch() {
+    [[ -d $work/$1/conda-meta ]] ||
+        "$conda" create --quiet --yes --prefix "$work/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+build() {
+    make -j"$(nproc)" BUILD="$work/build-$1" "${@:2}" >"$work/build-$1.log" 2>&1 || {
+        tail -n 30 "$work/build-$1.log"
+        die "the build with $1 failed"
+    }
+}
+
+# check_cuda VERSION CUDA_ARCH EXPECTED-CODE...: asks the program's own file what it holds.
+check_cuda() {
+    local found code
+    fetch "cuda-$1" cuda-{nvcc,cudart-static,cudart-dev,cuobjdump}"=$1"
+    build "cuda-$1" NVCC="$work/cuda-$1/bin/nvcc" CUDA_ARCH="$2"
+    found=$("$work/cuda-$1/bin/cuobjdump" --list-elf --list-ptx "$work/build-cuda-$1/bin/vecscale")
+    for code in "${@:3}"; do
+        [[ $found == *"$code"* ]] || die "the build with CUDA $1 has no $code"
+    done
+    echo "CUDA $1: ${*:3}"
+}
+
+check_mpi() (
+    fetch "openmpi-$1" "openmpi=$1"
+    # Its MPI commands alone: the rest of that folder would hide the system's tools.
+    mkdir -p "$work/openmpi-$1/commands"
+    ln -sf "$work/openmpi-$1"/bin/{mpicc,mpirun} "$work/openmpi-$1/commands"
+    PATH=$work/openmpi-$1/commands:$PATH
+    export VECSCALE_BUILD=$work/build-openmpi-$1
+    build "openmpi-$1" NVCC= all "$VECSCALE_BUILD"/tests/vecscale-{faulty,described}
+    [[ $(ldd "$VECSCALE_BUILD/bin/vecscale") == *"$work/openmpi-$1/lib/libmpi"* ]] ||
+        die "the build does not use Open MPI $1"
+    mpirun --version
+    tests/run.sh tests/oracle/*.py tests/cli/ranks.bats tests/slurm/job.bats
+)
+
+# With package lists of its own, so that the system gains no foreign architecture.
+fetch_arm_cmocka() (
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+        -o Dir::State::Lists="$work/arm64/lists" -o Dir::Cache="$work/arm64" -o Debug::NoLocking=1)
+    [[ ! -d $work/arm64/usr ]] || return 0
+    mkdir -p "$work/arm64/lists/partial"
+    cd "$work/arm64"
+    "${apt[@]}" update && "${apt[@]}" download libcmocka0 libcmocka-dev
+    for package in ./*.deb; do dpkg -x "$package" .; done
+)
+
+check_aarch64() {
+    local source name libraries=$work/arm64/usr/lib/aarch64-linux-gnu programs=() wrappers=()
+    fetch_arm_cmocka
+    for source in tests/unit/*.c; do programs+=("$work/build-aarch64/${source%.c}"); done
+    build aarch64 CC=aarch64-linux-gnu-gcc MPICC=aarch64-linux-gnu-gcc NVCC= HWLOC=no \
+        CPPFLAGS="-isystem $work/arm64/usr/include" LDFLAGS="-L$libraries" report "${programs[@]}"
+    mkdir -p "$work/emulated/bin"
+    for source in "${programs[@]}" "$work/build-aarch64/bin/vecscale-report"; do
+        name=$work/emulated/bin/${source##*/}
+        printf '#!/bin/bash\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=%q %q "$@"\n' \
+            "$libraries" "$source" >"$name"
+        chmod +x "$name"
+        if [[ $name == */test_* ]]; then wrappers+=("$name"); fi
+    done
+    ln -sf "$work/build-openmpi-4/bin/vecscale" "$work/emulated/bin" # the report's tests need records
+    VECSCALE_BUILD=$work/emulated tests/run.sh "${wrappers[@]}" tests/cli/report*.bats
+}
+
+conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "micromamba, mamba or conda is needed to fetch the toolkits; install one"
+for tool in aarch64-linux-gnu-gcc qemu-aarch64 apt-get; do
+    command -v $tool >/dev/null ||
+        die "$tool is missing; on Debian or Ubuntu, install gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
+done
+mkdir -p "$work"
+check_cuda 12.4 "60 70" sm_60.cubin sm_70.cubin sm_70.ptx
+check_cuda 13.0 all-major sm_80.cubin sm_90.cubin .ptx
+check_mpi 4
+check_mpi 5
+check_aarch64
+echo "portability: all passed"

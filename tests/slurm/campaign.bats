@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Whole campaigns, and jobs that are cut short.
+# shellcheck disable=SC2016 # expanded inside the cluster
+# shellcheck source=tests/support/cluster.bash
+source "$BATS_TEST_DIRNAME/../support/cluster.bash"
+
+# in_cluster COMMANDS: they find jobs/submit.sh in $0, and the small case's options in $@.
+in_cluster() {
+    succeeds timeout 200 "$cluster" bash -exc "$1" "$root/jobs/submit.sh" "${small[@]}"
+}
+
+@test "a campaign reports despite a failed point, and then submits that point alone" {
+    mkdir "my bin" "a folder"
+    ln -s "$VECSCALE_BIN/vecscale-report" "my bin"
+    printf '#!/bin/bash\n[[ $SLURM_JOB_NUM_NODES == 2 && -e %q/broken ]] && exit 1\nexec %q "$@"\n' \
+        "$PWD" "$VECSCALE_BIN/vecscale" >"my bin/vecscale"
+    chmod +x "my bin/vecscale"
+    touch broken
+    export VECSCALE_BIN="$PWD/my bin" VECSCALE_GPUS_PER_NODE=2
+    cd "a folder"
+    in_cluster 'again() { "$0" --site local --nodes 1,2,4 -- "$@" --size-per-rank 1000; }
+        scontrol update partition=local state=down
+        again "$@" >first; again "$@" >while-queued
+        scontrol update partition=local state=up
+        "$sbatch_wait"; cp results/local-*/report.txt partial.txt
+        rm ../broken
+        again "$@" >second; "$sbatch_wait"; again "$@" >third'
+    [[ $(awk '!/^#/ {print $2}' first | xargs) == "1n-1g-run1 1n-2g-run1 2n-4g-run1 4n-8g-run1 report" ]]
+    [[ $(awk '!/^#/ {print $2}' second | xargs) == "2n-4g-run1 report" ]]
+    [[ ! -s while-queued && ! -s third ]]
+    grep "Not finished: points/2n-4g-run1" partial.txt
+    grep -E '^ +4 +8 ' partial.txt
+    run -1 grep "Not finished" results/local-*/report.txt
+    cp results/local-*/report.json out
+    json_is '[.series[] | [.scaling, [.points[].ranks]]]' '[["strong",[1,2,4,8]],["weak",[1,2,4,8]]]'
+    grep 'gpus_per_node="2"' results/local-*/site.sh
+    grep -- '--size 10007' results/local-*/settings.txt
+    grep run_ranks results/local-*/multigpu.slurm
+}
+
+@test "nothing is submitted if SLURM would refuse one point, or into another campaign's folder" {
+    in_cluster 'VECSCALE_MOST_NODES= "$0" --site local --nodes 1,8 --folder c -- "$@" || echo $? >refused
+        "$0" --site local --folder c -- "$@" --seed 2 || echo $? >>refused
+        squeue -h -t all >queue'
+    [[ $(xargs <refused) == "1 2" && ! -s queue ]]
+    said "nothing was submitted"
+    said "other settings"
+}
+
+@test "more points while a report waits replace that report" {
+    in_cluster 'scontrol update partition=local state=down
+        "$0" --site local --nodes 2 -- "$@"; "$0" --site local --nodes 2 --repeats 2 -- "$@"
+        squeue -h -o "%j %E" >queue'
+    [[ $(grep -c report queue) == 1 && $(grep -c run queue) == 2 ]]
+    grep -E 'report afterany:[0-9]+.*afterany:[0-9]+' queue
+}
+
+@test "the CPU study sweeps the threads, under SLURM and without it" {
+    cores=$(vecscale topo --format json | jq '.ranks[0].threads')
+    ((cores > 1)) || skip "a sweep needs two cores"
+    OMP_NUM_THREADS=1 succeeds bash "$root/jobs/cpu.slurm" "${small[@]}"
+    succeeds vecscale-report results --format json
+    json_is '.series[] | [.unit, .points[0].count, .points[1].count, .points[-1].count]' "[\"threads\",1,2,$cores]"
+    VECSCALE_THREADS=1,100000 fails_with 1 "ask for more CPUs" bash "$root/jobs/cpu.slurm" "${small[@]}"
+    VECSCALE_CPU_PARTITION=cpu in_cluster '"$0" --site local --cpu --nodes 1,2 --folder c -- "$@"; "$sbatch_wait"'
+    grep "at most 0.00 GPU-hours" out
+    cp c/report.json out
+    json_is '[.series[] | [.backend, ([.points[].nodes] | unique)]]' '[["cpu",[1,2]]]'
+}
+
+@test "scancel keeps the finished cases, and a requeued job overwrites nothing" {
+    in_cluster 'await() { until [[ $(find results -name "*.csv" | wc -l) == $1 ]]; do sleep 0.1; done; }
+        mkdir results
+        sbatch -o log --gres=gpu:1 "${0%/*}/multigpu.slurm" --op sum --size 1,1e7,2e7 --reps 30000
+        await 1; scontrol requeue 1
+        until [[ $(squeue -h -o %T) == PENDING ]]; do sleep 0.1; done
+        sha256sum results/*.csv >sums
+        sleep 2; scontrol update job=1 starttime=now
+        await 2; scancel 1; "$sbatch_wait"'
+    sha256sum --check sums
+    [[ $(grep -c "starting 1 rank" log) == 2 ]]
+    succeeds vecscale-report results --format json
+    said "using 1 of its 3 cases"
+    json_is '.series[].points[].runs' 2
+}
