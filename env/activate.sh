@@ -2,7 +2,7 @@
 # source env/activate.sh SITE, in bash or zsh: after it, make and sbatch suit that site.
 # source env/activate.sh off takes the settings back. See docs/sites.md.
 
-if [ -n "${BASH_VERSION:-}" ] && [ "${BASH_SOURCE[0]}" = "$0" ]; then
+if [ -n "${BASH_VERSION:-}" ] && ! (return 0 2>/dev/null); then
     echo "activate: error: this changes your shell, so type: source $0 $*" >&2
     exit 2
 fi

@@ -15,6 +15,7 @@ function enter(name) {
 
 BEGIN {
     printf ".TH %s 1 \"\" \"vecscale %s\"\n", toupper(ENVIRON["NAME"]), ENVIRON["VERSION"]
+    print ".ad l\n.nh"
     enter("NAME")
     print ENVIRON["NAME"] " \\- " ENVIRON["SUMMARY"]
 }

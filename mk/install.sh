@@ -3,6 +3,7 @@
 set -euo pipefail
 umask 022
 
+readonly WHATIS="verified vector benchmarks and scaling studies on GPU clusters"
 programs=$1 version=$2 modules=("${@:3}")
 prefix=$(realpath -ms -- "${INSTALL_PREFIX/#\~\//$HOME/}")
 target=$INSTALL_STAGE$prefix
@@ -19,22 +20,31 @@ manual() {
         awk -f mk/help-to-man.awk >"$target/share/man/man1/$1.1"
 }
 
-tcl_word() {
-    # shellcheck disable=SC2001 # a class of characters
-    sed 's/[][\\ ${}";]/\\&/g' <<<"$1"
+# In double quotes, with a backslash before each character of the class.
+escaped() {
+    # shellcheck disable=SC2001 # & needs bash 5.2
+    echo "\"$(sed "s/[$1]/\\\\&/g" <<<"$2")\""
 }
 
-# In Tcl, which both Lmod and Environment Modules read.
-print_modulefile() {
-    local name
+print_tcl_modulefile() {
+    local name special='][\$"'
     echo '#%Module1.0'
-    echo "module-whatis {vecscale $version: verified vector benchmarks and scaling studies on GPU clusters}"
+    echo "module-whatis \"$WHATIS\""
     for name in "${modules[@]}"; do
-        name=$(tcl_word "$name")
+        name=$(escaped "$special" "$name")
         echo "if {![is-loaded $name]} {module load $name}"
     done
-    echo "prepend-path PATH $(tcl_word "$prefix/bin")" # man finds the pages from this
-    echo "setenv VECSCALE_ROOT $(tcl_word "$prefix/share/vecscale")"
+    echo "prepend-path PATH $(escaped "$special" "$prefix/bin")" # man finds the pages from this
+    echo "setenv VECSCALE_ROOT $(escaped "$special" "$prefix/share/vecscale")"
+}
+
+# Lmod prefers this one, and cannot read the other from a path with a space.
+print_lua_modulefile() {
+    local name special='\"'
+    echo "whatis(\"$WHATIS\")"
+    for name in "${modules[@]}"; do echo "depends_on($(escaped "$special" "$name"))"; done
+    echo "prepend_path(\"PATH\", $(escaped "$special" "$prefix/bin"))"
+    echo "setenv(\"VECSCALE_ROOT\", $(escaped "$special" "$prefix/share/vecscale"))"
 }
 
 install -m 755 -t "$target/bin" "$programs"/vecscale{,-report}
@@ -51,7 +61,8 @@ manual vecscale "time and verify vector operations on GPUs and CPUs" engine.md
 manual vecscale-report "turn timings into a scaling report" report.md
 manual vecscale-submit "submit a scaling study to SLURM" campaigns.md
 manual vecscale-doctor "check a site's set-up before queueing" sites.md
-print_modulefile >"$target/share/modulefiles/vecscale/$version"
+print_tcl_modulefile >"$target/share/modulefiles/vecscale/$version"
+print_lua_modulefile >"$target/share/modulefiles/vecscale/$version.lua"
 
 echo "Installed in $target. To use it:"
 printf '  module use %q\n  module load vecscale\n' "$prefix/share/modulefiles"

@@ -7,11 +7,13 @@ FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
 NVTX_LISTENER := $(BUILD)/tests/nvtx_listener.so
-EMULATED := $(if $(NVCC),$(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated $(NVTX_LISTENER))
+GPU_OPEN_TEST := $(BUILD)/tests/emulator/test_gpu_open
+EMULATED := $(if $(NVCC),$(GPU_OPEN_TEST) $(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated $(NVTX_LISTENER))
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
 test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
-	@$(RUN_TESTS) $(UNIT_TESTS) $(wildcard tests/cli/*.bats) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
+	@$(RUN_TESTS) $(UNIT_TESTS) $(filter $(GPU_OPEN_TEST),$(EMULATED)) $(wildcard tests/cli/*.bats) \
+		$(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
 
 test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that need a GPU
 	@$(BUILD)/bin/vecscale topo --backend cuda
@@ -24,7 +26,7 @@ portability: ## build and test with CUDA 12 and 13, Open MPI 4 and 5, and for aa
 test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
-$(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/emulator/test_gpu_open.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
@@ -40,6 +42,10 @@ $(DESCRIBED): $(call objects,tests/support/described_gpus.c) $(ENGINE_OBJECTS)
 
 $(GPU_KERNEL_TEST): $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(GPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),$(CUDA_LIBS))
+
+WRAP_CUDA := $(addprefix -Xlinker --wrap=cuda,SetDevice FuncGetAttributes GetDeviceProperties GetDeviceProperties_v2)
+$(GPU_OPEN_TEST): $(call objects,tests/emulator/test_gpu_open.c) $(GPU_OBJECTS) $(CORE_OBJECTS)
+	$(call link,$(CC),$(WRAP_CUDA) $(CUDA_LIBS) -lcmocka)
 
 $(call objects,tests/support/nvtx_listener.c): private LAYER_FLAGS = $(CUDA_CFLAGS) -fPIC
 $(NVTX_LISTENER): $(call objects,tests/support/nvtx_listener.c)

@@ -73,7 +73,8 @@ enter_site() {
     mapfile -t settings < <(site_build_variables && site_sbatch_variables)
     for setting in "${settings[@]}"; do set_until_undone "$setting"; done
     print_sbatch_function
-    export VECSCALE_SITE=${site[file]} VECSCALE_UNDO=$undo
+    VECSCALE_ACTIVATED_WITH=$(echo "# ${site[file]}" && print_profile "${overridden[@]}")
+    export VECSCALE_ACTIVATED_WITH VECSCALE_SITE=${site[file]} VECSCALE_UNDO=$undo
     advise
 }
 
@@ -85,5 +86,6 @@ fi
 echo "${VECSCALE_UNDO:-}"
 forget_activation
 remember_environment
+unset VECSCALE_ACTIVATED_WITH
 if [[ $1 != off ]]; then enter_site "$1"; fi
 print_changes

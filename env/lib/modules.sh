@@ -34,7 +34,7 @@ versions_on_offer() {
     while :; do
         for search in avail ${LMOD_CMD:+spider}; do
             found=$(leniently module -t "$search" "$name" 2>&1 | sed 's/[ (].*//' |
-                awk -v name="$name" 'index(tolower($0), tolower(name)) && !/[:\/]$/' | sort -u) || true
+                awk -v name="$name" 'index(tolower($0), tolower(name)) && !/[:\/]$|"/' | sort -u) || true
             if [[ -n $found ]]; then break 2; fi
         done
         [[ $name == */* ]] || break

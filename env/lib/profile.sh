@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Reads a site's profile into the array `site`. The caller provides `root` and `die`.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2034
 
 declare -gA site=()
-profile_keys=()
+profile_keys=() overridden=()
 declare -gA profile_default=() profile_pattern=() profile_wanted=()
 
 # profile_key NAME DEFAULT PATTERN WHAT-IT-TAKES
@@ -78,8 +78,14 @@ read_profile() {
     local LC_ALL=C key variable file=$root/env/sites/$1.sh # in Turkish, capital i is not I
     if [[ $1 == */* || ! -f $file ]]; then file=$1; fi
     [[ -f $file && -r $file ]] || die "no site '$1'; give a profile's path, or one of: $(site_names)"
+    overridden=()
     for key in "${profile_keys[@]}"; do site[$key]=${profile_default[$key]}; done
     parse_profile "$file"
+    site[file]=$(realpath -- "$file")
+    # After `VECSCALE_QOS=x source env/activate.sh`, the variable is gone but must still count.
+    if [[ ${VECSCALE_ACTIVATED_WITH:-} == "# ${site[file]}"$'\n'* ]]; then
+        parse_profile <(echo "$VECSCALE_ACTIVATED_WITH")
+    fi
 
     site[account]=${SBATCH_ACCOUNT:-${site[account]}}
     for key in partition qos constraint; do
@@ -91,18 +97,18 @@ read_profile() {
         # Set but empty clears a key, if it may be empty.
         if [[ -n ${!variable:-} || (-v $variable && -z ${profile_default[$key]}) ]]; then
             set_site_value "$key" "${!variable}" "$variable"
+            overridden+=("$key")
         fi
     done
     site[qos]=${site[qos]//\$ACCOUNT/"${site[account]}"}
-    site[file]=$(realpath -- "$file")
     file=${file##*/}
     site[name]=${file%.sh}
 }
 
-# A profile with the overrides in it.
+# print_profile KEY...
 print_profile() {
     local key
-    for key in "${profile_keys[@]}"; do printf '%s="%s"\n' "$key" "${site[$key]}"; done
+    for key; do printf '%s="%s"\n' "$key" "${site[$key]}"; done
 }
 
 # Takes back the variables that env/activate.sh has set, unless the user has changed them since.

@@ -52,7 +52,7 @@ save_as() {
 }
 
 write_folder() {
-    print_profile | save_as site.sh
+    print_profile "${profile_keys[@]}" | save_as site.sh
     { copy_script "$study" && echo ': >finished'; } | save_as "$study.slurm"
     copy_script report | save_as report.slurm
     if ((needs_build)); then copy_script build | save_as build.slurm; fi

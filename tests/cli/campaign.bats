@@ -78,6 +78,7 @@ built_for() {
 @test "the printed lines are safe to paste" {
     numpy "np.save('it\'s \$(a).npy', np.ones(3))"
     succeeds plan --site local --nodes 2 --folder 'my; folder' -- --a "it's \$(a).npy"
+    words=()
     eval "words=($(head -n 1 out))"
     [[ ${words[-1]} == "$PWD/it's \$(a).npy" && ${words[-3]} == "$(pwd -P)/my; folder/multigpu.slurm" ]]
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Profiles, env/activate.sh, and what the build does with them.
-# shellcheck disable=SC2016 # the commands are expanded after activation
+# shellcheck disable=SC2016,SC2030,SC2031 # expanded after activation; each test has its own variables
 # shellcheck source=tests/support/helpers.bash
 source "$BATS_TEST_DIRNAME/../support/helpers.bash"
 # shellcheck source=tests/support/modules.bash
@@ -36,7 +36,7 @@ loads_and_explains() {
 @test "a failed activation leaves the shell as it was" {
     use_lmod
     add_module lib/cuda/12.4
-    succeeds bash -c 'env >before; source "$0" truba-akya; echo $?; env >after' "$root/env/activate.sh"
+    succeeds bash -c 'env -u _ | sort >before; source "$0" truba-akya; echo $?; env -u _ | sort >after' "$root/env/activate.sh"
     [[ $(<out) == 1 ]]
     diff before after
 }
@@ -55,6 +55,15 @@ loads_and_explains() {
     VECSCALE_ACCOUNT=p7 VECSCALE_CORES_PER_GPU=9 succeeds activated "my site.sh" \
         'echo $SBATCH_PARTITION $SBATCH_GRES $SBATCH_QOS $SBATCH_CPUS_PER_GPU $VECSCALE_SITE'
     [[ $(<out) == "big gpu:3 q-p7 9 $(pwd -P)/my site.sh" ]]
+}
+
+@test "an override that was given only to the activation still holds afterwards" {
+    succeeds bash -c 'VECSCALE_MODULES= VECSCALE_QOS=fast source "$0/env/activate.sh" vega
+        "$0/jobs/submit.sh" --nodes 2 --dry-run; "$0/env/doctor.sh"
+        "$0/jobs/submit.sh" --nodes 2 --dry-run --site jupiter' "$root"
+    grep -- "--partition=gpu --qos=fast" out
+    grep -E '^ok +modules +the profile names none' out
+    grep -- "--partition=booster --nodes" out
 }
 
 @test "a profile is data, and its mistakes are named with file and line" {

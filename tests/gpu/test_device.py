@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import harness
@@ -16,6 +17,19 @@ class Device(harness.Case):
         (rank,) = json.loads(done.stdout)["ranks"]
         self.assertEqual((rank["gpu_uuid"], rank["gpu_model"]), (uuid, name))
         self.assertTrue(pci.lower().endswith(rank["gpu_pci"]), rank)
+
+    def test_a_build_for_another_card_gives_the_make_line(self):
+        (capability,) = self.first_gpu("compute_cap")
+        own = int(capability.replace(".", ""))
+        known = re.findall(r"sm_(\d+)", self.execute("nvcc", "--list-gpu-code").stdout)
+        later = [arch for arch in map(int, known) if arch // 10 > own // 10]
+        if not later:
+            self.skipTest("this nvcc knows no later generation of card")
+        build = self.folder / "build"
+        settings = [f"BUILD={build}", f"CUDA_ARCH={min(later)}", "CFLAGS=-O0"]
+        self.execute("make", "-C", harness.ROOT, "-j8", *settings, MAKEFLAGS="")
+        done = self.vecscale("--size", 1000, program=[build / "bin/vecscale"], status=1)
+        self.assertIn(f"run make CUDA_ARCH={own}", done.stderr)
 
     def test_ranks_share_a_card_only_when_told_to(self):
         (uuid,) = self.first_gpu("uuid")

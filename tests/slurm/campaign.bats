@@ -32,7 +32,7 @@ in_cluster() {
     grep -E '^ +4 +8 ' partial.txt
     run -1 grep "Not finished" results/local-*/report.txt
     cp results/local-*/report.json out
-    json_is '[.series[] | [.scaling, [.points[].ranks]]]' '[["strong",[1,2,4,8]],["weak",[1,2,4,8]]]'
+    json_is '[.series[] | [.weak, [.points[].ranks]]]' '[[false,[1,2,4,8]],[true,[1,2,4,8]]]'
     grep 'gpus_per_node="2"' results/local-*/site.sh
     grep -- '--size 10007' results/local-*/settings.txt
     grep run_ranks results/local-*/multigpu.slurm

@@ -51,6 +51,7 @@ granted() {
 check_site() {
     local site partition gpus cpus account qos other fewest=1
     read -r site partition gpus cpus account qos other <<<"$1"
+    rm -f bare
     add_modules_of "$site"
     if [[ $account == projg ]]; then export VECSCALE_ACCOUNT=projg; fi
     if [[ $other == scratch* ]]; then export VECSCALE_SCRATCH=$PWD/scratch; fi
