@@ -40,7 +40,7 @@ check_mpi() (
     fetch "openmpi-$1" "openmpi=$1"
     # Its MPI commands alone: the rest of that folder would hide the system's tools.
     mkdir -p "$work/openmpi-$1/commands"
-    ln -sf "$work/openmpi-$1"/bin/{mpicc,mpirun} "$work/openmpi-$1/commands"
+    find "$work/openmpi-$1/bin" -regex '.*/\(mpi\|orte\|prte\)[^/]*' -exec ln -sf -t "$work/openmpi-$1/commands" {} +
     PATH=$work/openmpi-$1/commands:$PATH
     export VECSCALE_BUILD=$work/build-openmpi-$1
     build "openmpi-$1" NVCC= all "$VECSCALE_BUILD"/tests/vecscale-{faulty,described}

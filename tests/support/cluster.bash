@@ -17,6 +17,7 @@ setup() {
 
 # submit STATUS SBATCH-ARGUMENTS...: leaves the job's output in "out" and its messages in "err".
 submit() {
+    rm -f out err # jobs append
     run timeout 120 "$cluster" "$sbatch_wait" -o "$PWD/out" -e "$PWD/err" "${@:2}"
     cat out err
     [[ $status == "$1" ]]
