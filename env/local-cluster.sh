@@ -152,6 +152,9 @@ run_inside() {
     hostname localhost
     ip link set lo up
     ip address add 127.0.0.2/8 dev lo # with one address alone, SLURM's look-ups fail
+    # Open MPI 5's daemons will not use a loopback interface. This one leads nowhere.
+    { ip link add inner type bridge && ip address add 192.0.2.1/24 dev inner && ip link set inner up; } \
+        2>/dev/null || say "this kernel has no bridges, so Open MPI 5's mpirun will not reach other nodes"
 
     forget_activation
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!SALLOC_@}"

@@ -131,16 +131,18 @@ Status run(const Session *session, const Request *request)
                     "warning: in %zu of %zu cases the data fits in a cache, so their figures are "
                     "not memory bandwidth; use a larger --size",
                     state.cached_cases, state.results.count);
-    if (state.results.count > 0) {
-        if (state.results.saved > 0)
-            cluster_say(cluster, "record: %s", state.results.path);
-        print_results(&state.results, stdout);
-    }
+    if (state.results.saved > 0)
+        cluster_say(cluster, "record: %s", state.results.path);
     if (state.wrong_cases > 0)
         status = FAIL(STATUS_WRONG_ANSWER, "wrong answers in %zu of %zu cases%s", state.wrong_cases,
                       state.plan.case_count,
                       session->options->output ? "; --output was not written" : "");
+    status = cluster_agree(cluster, status);
+    if (state.results.count > 0) {
+        cluster_let_messages_out();
+        print_results(&state.results, stdout);
+    }
     results_close(&state.results);
     plan_free(&state.plan);
-    return cluster_agree(cluster, status);
+    return status;
 }

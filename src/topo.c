@@ -41,6 +41,7 @@ void topo(const Session *session)
 {
     if (session->cluster->rank != 0)
         return;
+    cluster_let_messages_out();
     Listing listing;
     listing_begin(&listing, stdout, (Format)session->options->format, "ranks", fields);
     for (int rank = 0; rank < session->cluster->size; rank++) {

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool cluster_started_by_mpirun(void)
@@ -97,6 +99,19 @@ void cluster_say(const Cluster *cluster, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fprintf(stderr, "vecscale: %s\n", text);
+}
+
+void cluster_let_messages_out(void)
+{
+    struct stat stream;
+    if (!cluster_started_by_mpirun() || fstat(STDERR_FILENO, &stream) != 0 ||
+        !S_ISFIFO(stream.st_mode))
+        return;
+    int unread;
+    for (int waited_ms = 0;
+         waited_ms < 2000 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
+         waited_ms++)
+        usleep(1000);
 }
 
 void cluster_barrier(void)

@@ -44,6 +44,10 @@ Status cluster_agree(const Cluster *cluster, Status status);
 void cluster_say(const Cluster *cluster, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Call it before writing to standard output, and say nothing afterwards. If both streams have text
+ * waiting, Open MPI 5's mpirun can move a piece of a line from one into the other. */
+void cluster_let_messages_out(void);
+
 /* All collective, and in place. */
 void cluster_barrier(void);
 void cluster_add_words(uint64_t *words, int count);

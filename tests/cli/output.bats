@@ -70,3 +70,16 @@ assert [{k: p[k] for k in rows[0]} for p in printed] == rows[::4]"
     json_is '[.results[].in_cache]' '[true,false]'
     said "in 1 of 2 cases the data fits in a cache"
 }
+
+@test "under mpirun, results wait until the messages before them have been read" {
+    # A launcher that is slow to read: it notes what had reached standard output by then.
+    OMPI_COMM_WORLD_SIZE=1 "$PYTHON" - vecscale --backend cpu --size 1000 --reps 1 <<'EOF'
+import glob, select, subprocess, sys, time
+run = subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+while run.poll() is None and not glob.glob("results/*.csv"):
+    time.sleep(0.01)
+assert not select.select([run.stdout], [], [], 0.3)[0]
+output, messages = run.communicate()
+assert run.returncode == 0 and b"addsum" in output and b"record:" in messages
+EOF
+}
