@@ -14,7 +14,7 @@ CPU_OBJECTS := $(call objects,$(wildcard src/cpu/*.c)) \
 CUDA_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c src/gpu/*.cu))
 GPU_OBJECTS := $(call objects,$(if $(NVCC),$(CUDA_SOURCES),src/gpu/absent.c))
 DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c))
-REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c))
+REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c analysis/*/*.c))
 
 ENGINE_OBJECTS := $(DRIVER_OBJECTS) $(CPU_OBJECTS) $(CORE_OBJECTS)
 ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS) -ldl
@@ -56,6 +56,7 @@ $(call objects,src/phases.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,src/main.c): private LAYER_FLAGS = -DGPU_CODE='"$(GPU_CODE)"'
 $(DRIVER_OBJECTS): | mpi-is-there
 $(GPU_OBJECTS): | $(if $(NVCC)$(REQUIRE_CUDA),nvcc-fits)
+$(REPORT_OBJECTS): private LAYER_FLAGS = -Ianalysis
 $(CPU_OBJECTS): private LAYER_FLAGS = -fopenmp
 $(filter %.c.o,$(GPU_OBJECTS)): private LAYER_FLAGS = $(CUDA_CFLAGS)
 

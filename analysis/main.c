@@ -1,134 +1,131 @@
 /* vecscale-report: read, model, render. */
-#include "core/arguments.h"
-#include "core/memory.h"
 #include "core/staged_file.h"
 #include "core/version.h"
-#include "read.h"
-#include "render.h"
+#include "output.h"
+#include "render/render.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static const struct {
-    const char *name;
-    void (*render)(const Scaling *scaling, FILE *out);
-} formats[] = {{"text", render_text}, {"csv", render_csv}, {"json", render_json}};
-
-static const char *format_name(int format)
+static Document make_document(const Settings *settings, FILE *out)
 {
-    return format < (int)LENGTH(formats) ? formats[format].name : NULL;
+    static const Style *const styles[REPORT_FORMATS] = {[AS_TEXT] = &text_style,
+                                                        [AS_MARKDOWN] = &markdown_style,
+                                                        [AS_LATEX] = &latex_style,
+                                                        [AS_HTML] = &html_style};
+    return (Document){out, styles[settings->format], settings->all, !settings->linear_axes};
 }
 
-typedef struct {
-    int format;
-    const char *output;
-    bool help;
-    bool version;
-} Settings;
-
-// clang-format off
-#define AT(kind, member) OPTION_##kind, offsetof(Settings, member)
-
-static const Option options[] = {
-    {"--format", "NAME", AT(NAME, format), .names = format_name,
-     .help = "text (default), csv, json"},
-    {"--output", "FILE", AT(TEXT, output), .help = "in place of standard output"},
-    {"--version", "", AT(FLAG, version), .help = "print the version"},
-    {"--help", "", AT(FLAG, help), .help = "print this text"},
-    {0},
-};
-// clang-format on
-
-static void print_help(void)
+/* Adds the paths' samples, of which there must be some. */
+static Status read_paths(const Settings *settings, char **paths, int count, Samples *samples)
 {
-    fputs("Usage: vecscale-report [scaling] [options] PATH...\n\n"
-          "Prints time, GB/s, speed-up, efficiency and GPU over CPU for each node count.\n"
-          "A PATH is a record of vecscale, or a folder of them such as results/.\n\n",
-          stdout);
-    arguments_print_help(stdout, options);
-    fputs("\nExit status: 0 fine, 1 could not run, 2 wrong usage or input,\n"
-          "3 a record holds a wrong answer (the report covers the rest).\n",
-          stdout);
-}
-
-/* A record costs queue time, and a slip of the shell can put one after --output. */
-static Status refuse_to_overwrite_record(const char *path)
-{
-    Samples samples = {0};
-    bool is_record = false;
-    TRY(check_replaceable(path));
-    read_record(path, &samples, &is_record);
-    samples_free(&samples);
-    if (is_record)
-        return FAIL(STATUS_BAD_INPUT, "%s is a record; give --output another name", path);
-    return STATUS_OK;
-}
-
-static Status write_report(const Settings *settings, Samples *samples)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = settings->output ? or_out_of_memory(open_memstream(&text, &length)) : stdout;
-    Scaling scaling = scaling_build(samples);
-    formats[settings->format].render(&scaling, out);
-    scaling_free(&scaling);
-    if (!settings->output)
-        return STATUS_OK;
-    const bool lost = ferror(out);
-    const Status status = fclose(out) != 0 || lost
-                              ? FAIL(STATUS_CANNOT_RUN, "out of memory; report on fewer records")
-                              : replace_file(settings->output, text, length);
-    free(text);
-    return status;
-}
-
-static Status report(const Settings *settings, char **paths, int count, Samples *samples)
-{
-    if (count == 0)
-        return FAIL(STATUS_BAD_INPUT, "no records given; try vecscale-report results/");
-    if (settings->output)
-        TRY(refuse_to_overwrite_record(settings->output));
+    const size_t first = samples->count;
+    const size_t wrong_before = samples->wrong;
     for (int i = 0; i < count; i++)
-        TRY(read_path(paths[i], samples));
-    samples_drop_repeats(samples);
-    if (samples->count > 0)
-        TRY(write_report(settings, samples));
+        TRY(read_path(paths[i], &settings->hints, samples));
+    samples_sift(samples, first);
+    if (samples->count > first)
+        return STATUS_OK;
+    if (samples->wrong > wrong_before)
+        return FAIL(STATUS_WRONG_ANSWER, "every case has a wrong answer; run them again");
+    return FAIL(STATUS_BAD_INPUT,
+                "no cases in %s%s; run sbatch jobs/multigpu.slurm first, or name a table", paths[0],
+                count > 1 ? " or the other paths" : "");
+}
+
+static Status check_answers(const Samples *samples, const Sentences *mismatches)
+{
+    if (mismatches->count > 0)
+        return FAIL(STATUS_WRONG_ANSWER, "runs of one problem disagree%s. %s",
+                    mismatches->count > 1 ? ", in several cases" : "", mismatches->items[0]);
     if (samples->wrong > 0)
         return FAIL(STATUS_WRONG_ANSWER,
                     "cases with a wrong answer were left out (%zu); run them again",
                     samples->wrong);
-    if (samples->count == 0)
-        return FAIL(STATUS_BAD_INPUT, "no cases in %s%s; run sbatch jobs/multigpu.slurm first",
-                    paths[0], count > 1 ? " or the other paths" : "");
     return STATUS_OK;
 }
 
-static Status obey(int count, char **words)
+static Status write_scaling(const Settings *settings, const Scaling *scaling)
 {
-    Settings settings = {0};
-    int operands;
-    TRY(arguments_parse(options, count, words, &settings, &operands));
-    if (settings.help) {
-        print_help();
-        return STATUS_OK;
-    }
-    if (settings.version) {
-        print_version("vecscale-report");
-        return STATUS_OK;
-    }
-    const int command = operands > 0 && strcmp(words[0], "scaling") == 0;
-    Samples samples = {0};
-    const Status status = report(&settings, words + command, operands - command, &samples);
-    samples_free(&samples);
+    if (settings->plots)
+        TRY(output_plots(scaling, settings));
+    Output output;
+    output_open(&output, settings->output);
+    const Document document = make_document(settings, output.stream);
+    if (settings->format == AS_CSV)
+        scaling_put_csv(scaling, output.stream);
+    else if (settings->format == AS_JSON)
+        scaling_put_json(scaling, output.stream);
+    else
+        scaling_put_document(scaling, &document);
+    TRY(output_close(&output));
+    return check_answers(scaling->samples, &scaling->mismatches);
+}
+
+static Status report_scaling(const Settings *settings, Samples *samples)
+{
+    TRY(read_paths(settings, settings->paths, settings->path_count, samples));
+    Scaling scaling = scaling_build(samples, settings->efficiency);
+    const Status status = write_scaling(settings, &scaling);
+    scaling_free(&scaling);
     return status;
+}
+
+static Status write_comparison(const Settings *settings, const Comparison *comparison)
+{
+    Output output;
+    output_open(&output, settings->output);
+    const Document document = make_document(settings, output.stream);
+    if (settings->format == AS_CSV)
+        comparison_put_csv(comparison, output.stream);
+    else if (settings->format == AS_JSON)
+        comparison_put_json(comparison, output.stream);
+    else
+        comparison_put_document(comparison, &document);
+    TRY(output_close(&output));
+    TRY(check_answers(comparison->samples, &comparison->mismatches));
+    if (comparison->tally[SLOWER] > 0)
+        return FAIL(STATUS_SLOW, "%zu point(s) are slower than before", comparison->tally[SLOWER]);
+    if (comparison_shared(comparison) == 0)
+        return FAIL(STATUS_INCONCLUSIVE,
+                    "no point is in both; run the same cases on the same counts "
+                    "and hardware (--all lists what each side has)");
+    return STATUS_OK;
+}
+
+static Status report_comparison(const Settings *settings, Samples *samples)
+{
+    TRY(read_paths(settings, settings->paths, 1, samples));
+    const size_t first_new = samples->count;
+    TRY(read_paths(settings, settings->paths + 1, 1, samples));
+    Comparison comparison = comparison_build(samples, first_new, settings->threshold);
+    const Status status = write_comparison(settings, &comparison);
+    comparison_free(&comparison);
+    return status;
+}
+
+static Status obey(int count, char **words, Samples *samples)
+{
+    Settings settings;
+    TRY(settings_parse(count, words, &settings));
+    if (settings.help || settings.version) {
+        if (settings.help)
+            settings_print_help();
+        else
+            print_version("vecscale-report");
+        return flush_standard_output();
+    }
+    TRY(output_check(&settings));
+    return settings.compares ? report_comparison(&settings, samples)
+                             : report_scaling(&settings, samples);
 }
 
 int main(int argc, char **argv)
 {
-    Status status = obey(argc - 1, argv + 1);
-    if (status == STATUS_OK)
-        status = flush_standard_output();
-    if (status != STATUS_OK)
-        fprintf(stderr, "vecscale-report: error: %s\n", failure_text());
+    Samples samples = {0};
+    const Status status = obey(argc - 1, argv + 1, &samples);
+    samples_free(&samples);
+    if (status != STATUS_OK) {
+        fputs("vecscale-report: error: ", stderr);
+        put_printable(stderr, failure_text());
+        fputc('\n', stderr);
+    }
     return (int)status;
 }

@@ -61,6 +61,8 @@ needs_of_test() {
     need required "bats" bats has bats
     need required "jq" jq has jq
     need required "Python 3 with NumPy" python3-numpy has_python_module numpy
+    need optional "Chromium, to check the HTML report" "chromium fonts-dejavu-core" has chromium
+    need optional "LaTeX, to compile the report" texlive-latex-base has pdflatex
     need optional "man, to check the man pages" man-db has man
     # Installing Lmod would remove Environment Modules.
     has modulecmd || need optional "Lmod" lmod test -e "${LMOD_PKG:-/usr/share/lmod/lmod}/init/bash"

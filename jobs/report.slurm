@@ -35,6 +35,8 @@ missing=0 status=0
     "$program" points 2>&1 || status=$?
 } >report.txt.new
 mv report.txt.new report.txt
-"$program" points --format json --output report.json 2>/dev/null || true # report.txt has its messages
+# report.txt has their messages.
+"$program" points --format json --output report.json 2>/dev/null || true
+"$program" points --format html --output report.html --plots plots 2>/dev/null || true
 cat report.txt
 exit $((status ? status : missing > 0))

@@ -1,4 +1,4 @@
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-report
 
 BENCH := $(BUILD)/tests/bench
 GPU_BENCHES := $(if $(NVCC),$(BENCH)/resident $(BENCH)/host_to_host)
@@ -12,6 +12,9 @@ bench: all bench-programs ## time the kernels beside CUB, cuBLAS and plain loops
 	else printf 'skipped: the GPU benchmarks: %s\n\n' "$${why#*error: }"; fi
 	@OMP_PLACES=$${OMP_PLACES:-cores} OMP_PROC_BIND=$${OMP_PROC_BIND:-spread} $(BENCH)/cpu && echo
 	@python3 tests/bench/footprint.py $(BUILD)/bin/vecscale
+
+bench-report: report ## time vecscale-report on 100,000 and 1,000,000 rows
+	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/support python3 tests/bench/report_scale.py $(BUILD)/bin/vecscale-report
 
 CUBLAS := $(if $(NVCC),$(shell $(CC) $(CUDA_CFLAGS) -include cublas_v2.h -E -x c /dev/null >/dev/null 2>&1 && echo found))
 CUBLAS_CFLAGS := $(if $(CUBLAS),-DHAVE_CUBLAS)

@@ -34,7 +34,7 @@ tidy = $(Q)out=$$(clang-tidy --quiet $< -- $(1) 2>&1) || { echo "$$out"; exit 1;
 
 tidy/%.c: %.c FORCE
 	$(SAY) clang-tidy $<
-	$(call tidy,$(LANGUAGE) -fopenmp -DSIMD=portable -DGPU_CODE=__FILE__ $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(CUBLAS_CFLAGS) \
+	$(call tidy,$(LANGUAGE) -Ianalysis -fopenmp -DSIMD=portable -DGPU_CODE=__FILE__ $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(CUBLAS_CFLAGS) \
 		$(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs)))
 
 tidy/%.cu: %.cu FORCE

@@ -13,7 +13,7 @@ RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
 test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
 	@$(RUN_TESTS) $(UNIT_TESTS) $(filter $(GPU_OPEN_TEST),$(EMULATED)) $(wildcard tests/cli/*.bats) \
-		$(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
+		$(wildcard tests/report/*.py) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
 
 test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that need a GPU
 	@$(BUILD)/bin/vecscale topo --backend cuda
@@ -27,10 +27,11 @@ test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(G
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
 $(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/emulator/test_gpu_open.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
+$(call objects,tests/unit/test_text.c tests/unit/test_values.c): private LAYER_FLAGS = -Ianalysis
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
-		$(CPU_OBJECTS) $(CORE_OBJECTS)
+		$(call objects,analysis/read/lines.c analysis/read/values.c) $(CPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),-fopenmp $(HWLOC_LIBS) -lcmocka)
 
 WRAP_BACKENDS := -Wl,--wrap=cpu_backend,--wrap=cuda_backend

@@ -43,7 +43,8 @@ check_mpi() (
     find "$work/openmpi-$1/bin" -regex '.*/\(mpi\|orte\|prte\)[^/]*' -exec ln -sf -t "$work/openmpi-$1/commands" {} +
     PATH=$work/openmpi-$1/commands:$PATH
     export VECSCALE_BUILD=$work/build-openmpi-$1
-    build "openmpi-$1" NVCC= all "$VECSCALE_BUILD"/tests/vecscale-{faulty,described}
+    # No WERROR: its mpicc passes other projects' headers as ours.
+    build "openmpi-$1" NVCC= WERROR= all "$VECSCALE_BUILD"/tests/vecscale-{faulty,described}
     [[ $(ldd "$VECSCALE_BUILD/bin/vecscale") == *"$work/openmpi-$1/lib/libmpi"* ]] ||
         die "the build does not use Open MPI $1"
     mpirun --version
@@ -75,8 +76,7 @@ check_aarch64() {
         chmod +x "$name"
         if [[ $name == */test_* ]]; then wrappers+=("$name"); fi
     done
-    ln -sf "$work/build-openmpi-4/bin/vecscale" "$work/emulated/bin" # the report's tests need records
-    VECSCALE_BUILD=$work/emulated tests/run.sh "${wrappers[@]}" tests/cli/report*.bats
+    VECSCALE_BUILD=$work/emulated tests/run.sh "${wrappers[@]}" tests/cli/report*.bats tests/report/test_{figures,saved_files}.py
 }
 
 conda=$(command -v micromamba || command -v mamba || command -v conda) ||

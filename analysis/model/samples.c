@@ -1,24 +1,57 @@
-#include "samples.h"
+#include "model/samples.h"
 
 #include "core/memory.h"
+#include "core/table.h"
 
+#include <math.h>
 #include <search.h>
+#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum { MOST_WARNINGS_PRINTED = 50 };
 
 static int by_text(const void *left, const void *right)
 {
     return strcmp(left, right);
 }
 
-const char *samples_keep_text(Samples *samples, const char *text)
+/* Takes over `fresh`, and returns the tree's one copy of it. */
+static const void *keep(void **tree, void *fresh, int (*compare)(const void *, const void *))
 {
-    const char *const *kept = tfind(text, &samples->texts, by_text);
-    if (kept)
-        return *kept;
-    char *copy = allocate_text("%s", text);
-    or_out_of_memory(tsearch(copy, &samples->texts, by_text));
-    return copy;
+    void *kept = *(void **)or_out_of_memory(tsearch(fresh, tree, compare));
+    if (kept != fresh)
+        free(fresh);
+    return kept;
+}
+
+static const char *keep_formatted(Samples *samples, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    return keep(&samples->texts, or_out_of_memory(length < 0 ? NULL : text), by_text);
+}
+
+const char *samples_text(Samples *samples, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = keep_formatted(samples, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static int by_items(const void *left, const void *right)
+{
+    for (int i = 0; i < SETUP_ITEMS; i++)
+        ORDER_BY_TEXT(((const Setup *)left)->item[i], ((const Setup *)right)->item[i]);
+    return 0;
+}
+
+const Setup *samples_keep_setup(Samples *samples, const Setup *setup)
+{
+    Setup *copy = allocate_zeroed(1, sizeof *copy);
+    *copy = *setup;
+    return keep(&samples->setups, copy, by_items);
 }
 
 void samples_add(Samples *samples, const Sample *sample)
@@ -27,29 +60,90 @@ void samples_add(Samples *samples, const Sample *sample)
     samples->items[samples->count++] = *sample;
 }
 
+void sentences_add(Sentences *sentences, const char *text)
+{
+    sentences->items = grow_by_one(sentences->items, sentences->count, sizeof text);
+    sentences->items[sentences->count++] = text;
+}
+
+void samples_warn(Samples *samples, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = keep_formatted(samples, format, arguments);
+    va_end(arguments);
+    sentences_add(&samples->warnings, text);
+    if (samples->warnings.count > MOST_WARNINGS_PRINTED + 1)
+        return;
+    fputs("vecscale-report: warning: ", stderr);
+    put_printable(stderr, samples->warnings.count <= MOST_WARNINGS_PRINTED
+                              ? text
+                              : "there are more; --format json lists them all");
+    fputc('\n', stderr);
+}
+
+void samples_note(Samples *samples, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sentences_add(&samples->notes, keep_formatted(samples, format, arguments));
+    va_end(arguments);
+}
+
 static int by_origin(const void *left, const void *right)
 {
     const Sample *x = left;
     const Sample *y = right;
     ORDER_BY_TEXT(x->run, y->run);
     ORDER_BY(x->case_number, y->case_number);
+    ORDER_BY(x->ranks, y->ranks);
+    ORDER_BY(x->answer.doubt, y->answer.doubt); /* the original, before a spreadsheet's copy */
+    ORDER_BY(x->unfinished, y->unfinished);
+    ORDER_BY_TEXT(x->file, y->file);
     return 0;
 }
 
-void samples_drop_repeats(Samples *samples)
+/* A spreadsheet may have cut the time to three digits. */
+static bool is_copy(const Sample *x, const Sample *y)
 {
-    if (samples->count == 0)
+    return x->nodes == y->nodes && x->ranks == y->ranks && x->threads == y->threads &&
+           x->n == y->n && x->wrong == y->wrong && x->hardware == y->hardware &&
+           fabs(x->seconds / y->seconds - 1) < 0.006 && x->answer.digest == y->answer.digest &&
+           (x->answer.sum == y->answer.sum || y->answer.doubt > 0);
+}
+
+void samples_sift(Samples *samples, size_t first)
+{
+    if (first == samples->count)
         return;
-    qsort(samples->items, samples->count, sizeof(Sample), by_origin);
-    size_t kept = 1;
-    for (size_t i = 1; i < samples->count; i++)
-        if (by_origin(&samples->items[kept - 1], &samples->items[i]) != 0)
-            samples->items[kept++] = samples->items[i];
+    qsort(samples->items + first, samples->count - first, sizeof(Sample), by_origin);
+    Sample previous = {0};
+    size_t kept = first;
+    for (size_t i = first; i < samples->count; i++) {
+        const Sample sample = samples->items[i];
+        if (sample.run == previous.run && sample.case_number == previous.case_number) {
+            if (is_copy(&previous, &sample))
+                continue;
+            samples_warn(samples,
+                         "%s:%ld and %s:%ld are one case of one run, yet differ; both count",
+                         previous.file, previous.line, sample.file, sample.line);
+        }
+        previous = sample;
+        samples->wrong += sample.wrong;
+        if (sample.wrong)
+            samples_warn(samples, "left out %s:%ld: it gave a wrong answer", sample.file,
+                         sample.line);
+        else
+            samples->items[kept++] = sample;
+    }
     samples->count = kept;
 }
 
 void samples_free(Samples *samples)
 {
     tdestroy(samples->texts, free);
+    tdestroy(samples->setups, free);
     free(samples->items);
+    free(samples->warnings.items);
+    free(samples->notes.items);
 }

@@ -1,4 +1,4 @@
-/* What the readers hand to the model: one sample for each finished case. */
+/* What the readers hand to the model: one sample for each finished case, or time in a table. */
 #ifndef VECSCALE_ANALYSIS_SAMPLES_H
 #define VECSCALE_ANALYSIS_SAMPLES_H
 
@@ -7,9 +7,42 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
-/* Its texts belong to the Samples, which keeps one copy of each: equal texts are equal pointers. */
+/* Readers refuse other times, so every ratio of two is finite. */
+#define SHORTEST_TIME 1e-15
+#define LONGEST_TIME 1e15
+
 typedef struct {
+    int64_t seed;
+    const char *sum; /* empty if there is none, or it may differ between runs */
+    double value;    /* of the sum; NaN unless it is finite */
+    double doubt;    /* how far a spreadsheet may have moved it */
+    const char *digest;
+} Answer;
+
+typedef enum {
+    SETUP_DATE,
+    SETUP_JOB,
+    SETUP_GPU,
+    SETUP_CPU,
+    SETUP_VERSION,
+    SETUP_COMPILER,
+    SETUP_MPI,
+    SETUP_CUDA,
+    SETUP_DRIVER,
+    SETUP_ITEMS,
+} SetupItem;
+
+typedef struct {
+    const char *item[SETUP_ITEMS];
+} Setup;
+
+/* Its texts belong to the Samples, which keeps one copy of each: equal texts are equal pointers.
+ * What is not known is an empty text, NO_COUNT or NaN. */
+typedef struct {
+    const char *file;
+    long line;
     const char *run;
     int64_t case_number;
 
@@ -19,34 +52,68 @@ typedef struct {
     const char *backend;
     const char *mode;
     const char *hardware; /* the GPU's model, or for the CPU back end the CPU's */
-    const char *input;    /* the files; empty for generated vectors */
-    const char *tuning;   /* the CPU's instruction set, or the streams and chunk asked for */
+    const char *input;    /* the vectors' files, or the table's */
+    const char *tuning;   /* instruction set, streams and chunk; of a table, column and group */
+    const char *unit;     /* of a table's count */
+    int column;           /* in its table */
+    bool from_table;
     bool on_cpu;
     bool weak;
     bool gpu_shared;
     int64_t n;
 
+    int64_t count; /* in a table */
     int64_t nodes;
     int64_t ranks;
     int64_t threads;
+    int64_t gpus;
+
     double seconds;
+    double low; /* of the repetitions: the median's interval, or else their range */
+    double high;
+    double spread; /* their interquartile range, over the median */
+    double imbalance;
+    double mpi_share;
     double gb_per_s;
     double percent_of_peak;
+    bool has_interval;
     bool in_cache;
+    bool unfinished;
+    bool wrong;
+    bool disputed; /* another run of the same problem has another answer */
+    Answer answer;
+    const Setup *setup; /* NULL for a table */
 } Sample;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Sentences;
 
 typedef struct {
     Sample *items;
     size_t count;
-    void *texts;  /* a tsearch tree */
+    void *texts; /* two tsearch trees */
+    void *setups;
     size_t wrong; /* cases that were left out because they failed verification */
+    Sentences warnings;
+    Sentences notes;
 } Samples;
 
-const char *samples_keep_text(Samples *samples, const char *text);
+#define FORMATS __attribute__((format(printf, 2, 3)))
+
+const char *samples_text(Samples *samples, const char *format, ...) FORMATS;
+const Setup *samples_keep_setup(Samples *samples, const Setup *setup);
 void samples_add(Samples *samples, const Sample *sample);
 
-/* Drops cases that were read twice, from a copied record or overlapping paths. */
-void samples_drop_repeats(Samples *samples);
+/* A warning goes to standard error and into the report; a note only into the report. */
+void samples_warn(Samples *samples, const char *format, ...) FORMATS;
+void samples_note(Samples *samples, const char *format, ...) FORMATS;
+
+void sentences_add(Sentences *sentences, const char *text);
+
+/* From `first` on, drops wrong answers, and cases that were read twice. */
+void samples_sift(Samples *samples, size_t first);
 
 void samples_free(Samples *samples);
 
@@ -57,10 +124,18 @@ void samples_free(Samples *samples);
             return (x) < (y) ? -1 : 1;                                                             \
     } while (0)
 
+/* Numbers within the texts count as numbers: sweep 2 comes before sweep 10. */
 #define ORDER_BY_TEXT(x, y)                                                                        \
     do {                                                                                           \
         if ((x) != (y))                                                                            \
-            return strcmp((x), (y));                                                               \
+            return strverscmp((x), (y));                                                           \
+    } while (0)
+
+#define ORDER_AS(comparison)                                                                       \
+    do {                                                                                           \
+        const int order = (comparison);                                                            \
+        if (order != 0)                                                                            \
+            return order;                                                                          \
     } while (0)
 
 #endif

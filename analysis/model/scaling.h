@@ -1,42 +1,32 @@
-/* The model: samples grouped into like-for-like series, with speed-up and efficiency. */
+/* All that a scaling report says. */
 #ifndef VECSCALE_ANALYSIS_SCALING_H
 #define VECSCALE_ANALYSIS_SCALING_H
 
-#include "samples.h"
+#include "model/sizes.h"
+
+/* The series of one size, type and kind of scaling, or of one table. */
+typedef struct {
+    SeriesList series;  /* a part of the whole list */
+    const Series *lead; /* the one that speaks for it */
+    bool is_swept;      /* only a smaller size of a sweep */
+} Study;
 
 typedef struct {
-    int64_t count; /* in the series' unit */
-    int64_t nodes;
-    int64_t ranks;
-    int64_t threads;
-    int64_t n;
-    int64_t runs;
-    double seconds; /* the median of the runs */
-    double gb_per_s;
-    double percent_of_peak;
-    double speedup;
-    double efficiency;
-    double gpu_over_cpu; /* NaN without a CPU run of the same problem on as many nodes and ranks */
-    bool in_cache;
-} Point;
-
-/* Points ascend, and the first is the baseline. */
-typedef struct {
-    const Sample *kind; /* any of its samples */
-    char *name;
-    const char *unit;  /* nodes, ranks or threads */
-    bool threads_vary; /* a CPU series whose ranks do not all have the same number */
-    Point *points;
-    size_t point_count;
-} Series;
-
-typedef struct {
-    Series *series;
-    size_t count;
+    Samples *samples;
+    SeriesList series;
+    Study *studies;
+    size_t study_count;
+    Sweeps sweeps;
+    Sentences mismatches;
+    Sentences findings;
+    Sentences cautions; /* what the figures rest on, besides the readers' warnings */
 } Scaling;
 
 /* Sorts the samples, which must outlive the result. */
-Scaling scaling_build(Samples *samples);
+Scaling scaling_build(Samples *samples, double least_efficiency);
 void scaling_free(Scaling *scaling);
+
+/* In findings.c. */
+void scaling_add_findings(Scaling *scaling);
 
 #endif

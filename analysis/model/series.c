@@ -1,177 +1,232 @@
-#include "scaling.h"
+#include "model/series.h"
 
+#include "core/fields.h"
 #include "core/memory.h"
 #include "core/problem.h"
 #include "core/statistics.h"
+#include "model/names.h"
 
-#include <inttypes.h>
+#include <assert.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* What stays the same along a series: the whole size, or each rank's. */
-static int64_t fixed_size(const Sample *sample)
+int64_t fixed_size(const Sample *sample)
 {
-    return sample->weak ? sample->n / sample->ranks : sample->n;
+    return sample->weak && !sample->from_table ? sample->n / sample->ranks : sample->n;
 }
 
-static int compare_problems(const Sample *x, const Sample *y)
+int compare_studies(const Sample *x, const Sample *y)
 {
+    ORDER_BY(x->from_table, y->from_table);
     ORDER_BY_TEXT(x->input, y->input);
     ORDER_BY(x->weak, y->weak);
     ORDER_BY_TEXT(x->type, y->type);
     ORDER_BY(fixed_size(x), fixed_size(y));
-    ORDER_BY_TEXT(x->op, y->op);
+    return 0;
+}
+
+int compare_families(const Sample *x, const Sample *y)
+{
+    ORDER_AS(compare_studies(x, y));
+    if (x->op != y->op)
+        ORDER_BY(value_named(operation_name, x->op), value_named(operation_name, y->op));
     ORDER_BY_TEXT(x->sum_kind, y->sum_kind);
     return 0;
 }
 
-static int compare_series(const Sample *x, const Sample *y)
+int compare_variants(const Sample *x, const Sample *y)
 {
-    const int problems = compare_problems(x, y);
-    if (problems)
-        return problems;
     ORDER_BY_TEXT(x->backend, y->backend);
-    ORDER_BY(value_named(gpu_mode_name, x->mode), value_named(gpu_mode_name, y->mode));
+    if (x->mode != y->mode)
+        ORDER_BY(value_named(gpu_mode_name, x->mode), value_named(gpu_mode_name, y->mode));
     ORDER_BY_TEXT(x->mode, y->mode);
     ORDER_BY_TEXT(x->hardware, y->hardware);
+    ORDER_BY(x->column, y->column);
     ORDER_BY_TEXT(x->tuning, y->tuning);
+    ORDER_BY_TEXT(x->unit, y->unit);
     ORDER_BY(x->gpu_shared, y->gpu_shared);
     return 0;
 }
 
-static int compare_points(const void *left, const void *right)
+int compare_series(const Sample *x, const Sample *y)
 {
-    const Sample *x = left;
-    const Sample *y = right;
-    const int series = compare_series(x, y);
-    if (series)
-        return series;
+    ORDER_AS(compare_families(x, y));
+    return compare_variants(x, y);
+}
+
+int compare_layouts(const Sample *x, const Sample *y)
+{
+    ORDER_BY(x->count, y->count);
     ORDER_BY(x->ranks, y->ranks);
     ORDER_BY(x->nodes, y->nodes);
-    if (x->on_cpu)
+    if (x->on_cpu && y->on_cpu)
         ORDER_BY(x->threads, y->threads);
     return 0;
 }
 
-static char *name_series(const Sample *kind)
+int compare_points(const Sample *x, const Sample *y)
 {
-    char *name = NULL;
-    size_t length;
-    FILE *out = or_out_of_memory(open_memstream(&name, &length));
-    fprintf(out, "%s %s%s%s, n=%" PRId64 "%s, %s", kind->op, kind->type, *kind->sum_kind ? " " : "",
-            kind->sum_kind, fixed_size(kind), kind->weak ? " a rank (weak)" : "", kind->backend);
-    if (!kind->on_cpu)
-        fprintf(out, " %s", kind->mode);
-    const char *const details[] = {kind->tuning, kind->hardware,
-                                   kind->gpu_shared ? "shared GPUs" : "", kind->input};
-    for (size_t i = 0; i < LENGTH(details); i++)
-        if (*details[i])
-            fprintf(out, ", %s", details[i]);
-    fclose(out);
-    return or_out_of_memory(name);
+    ORDER_AS(compare_series(x, y));
+    return compare_layouts(x, y);
+}
+
+static int by_point(const void *left, const void *right)
+{
+    return compare_points(left, right);
+}
+
+/* Of the runs that have the double at this offset; all NaN if none has. */
+static Summary summarise_member(const Sample *runs, size_t count, size_t offset)
+{
+    double *values = allocate_zeroed(count, sizeof *values);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[known] = *(const double *)((const char *)&runs[i] + offset);
+        known += isfinite(values[known]) != 0;
+    }
+    const Summary summary =
+        known ? summarise(values, known) : (Summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    free(values);
+    return summary;
+}
+
+#define SUMMARY_OF(member) summarise_member(runs, count, offsetof(Sample, member))
+
+/* Repetitions within a job say nothing of the next job, so they are never pooled. */
+static void describe_time(Point *point, const Sample *runs, size_t count)
+{
+    const Summary between = SUMMARY_OF(seconds);
+    const bool alone = count == 1;
+    const bool has_interval = alone ? runs->has_interval : isfinite(between.ci_low);
+    point->seconds = between.median;
+    point->seconds_min = between.min;
+    point->seconds_max = between.max;
+    point->bar_low = alone ? runs->low : has_interval ? between.ci_low : between.min;
+    point->bar_high = alone ? runs->high : has_interval ? between.ci_high : between.max;
+    point->interval_over = !has_interval ? NULL : alone ? "repetitions" : "jobs";
+    point->seconds_ci_low = has_interval ? point->bar_low : NAN;
+    point->seconds_ci_high = has_interval ? point->bar_high : NAN;
+    point->noise_low = fmin(point->bar_low, SUMMARY_OF(low).median);
+    point->noise_high = fmax(point->bar_high, SUMMARY_OF(high).median);
+    point->spread_within = SUMMARY_OF(spread).median;
+    point->spread_between = alone ? NAN : (between.max - between.min) / between.median;
+}
+
+static double hours_of(const Point *point, int64_t recorded, const char *unit)
+{
+    const int64_t count = strcmp(point->layout->unit, unit) == 0 ? point->layout->count : recorded;
+    return count > 0 ? (double)count * point->seconds / 3600 : NAN;
 }
 
 static Point make_point(const Sample *runs, size_t count)
 {
-    Point point = {.nodes = runs->nodes,
+    Point point = {.layout = runs,
+                   .count = runs->count,
+                   .nodes = runs->nodes,
                    .ranks = runs->ranks,
                    .threads = runs->threads,
                    .n = runs->n,
                    .runs = (int64_t)count,
+                   .imbalance = SUMMARY_OF(imbalance).median,
+                   .mpi_share = SUMMARY_OF(mpi_share).median,
                    .gpu_over_cpu = NAN};
-    double *seconds = allocate_zeroed(count, sizeof *seconds);
+    describe_time(&point, runs, count);
     for (size_t i = 0; i < count; i++) {
-        seconds[i] = runs[i].seconds;
         point.in_cache |= runs[i].in_cache;
+        point.unfinished |= runs[i].unfinished;
+        point.disputed |= runs[i].disputed;
     }
-    point.seconds = summarise(seconds, count).median;
-    free(seconds);
     const double to_median = runs->seconds / point.seconds;
     point.gb_per_s = runs->gb_per_s * to_median;
     point.percent_of_peak = runs->percent_of_peak * to_median;
+    point.gpu_hours = hours_of(&point, runs->gpus, "gpus");
+    point.node_hours = hours_of(&point, runs->nodes, "nodes");
+    point.core_hours = fmax(hours_of(&point, runs->on_cpu ? runs->threads : NO_COUNT, "cores"),
+                            hours_of(&point, NO_COUNT, "threads"));
     return point;
 }
 
-/* Counts nodes where they are filled alike, threads where only they differ, and else ranks. */
+static int by_count(const void *left, const void *right)
+{
+    const Point *x = left;
+    const Point *y = right;
+    ORDER_BY(x->count, y->count);
+    return compare_layouts(x->layout, y->layout);
+}
+
+/* Counts threads if they were swept, nodes where they are filled alike, and else ranks. */
 static void count_resources(Series *series)
 {
     const Point *base = series->points;
     bool filled_alike = true;
-    bool same_layout = true;
-    for (const Point *point = base; point < base + series->point_count; point++) {
+    bool by_threads = false;
+    FOR_EACH_POINT (point, series) {
         filled_alike &= point->ranks * base->nodes == base->ranks * point->nodes;
-        same_layout &= point->ranks == base->ranks && point->nodes == base->nodes;
+        by_threads |= point > base && point[-1].threads > 0 && point->ranks == point[-1].ranks &&
+                      point->nodes == point[-1].nodes;
         series->threads_vary |=
             series->kind->on_cpu && point->threads * base->ranks != base->threads * point->ranks;
     }
-    const bool by_threads = same_layout && series->threads_vary;
+    FOR_EACH_POINT (point, series)
+        by_threads &= point->threads > 0;
     series->unit = by_threads ? "threads" : filled_alike ? "nodes" : "ranks";
     series->threads_vary &= !by_threads;
-    for (Point *point = series->points; point < base + series->point_count; point++)
+    FOR_EACH_POINT (point, series)
         point->count = by_threads ? point->threads : filled_alike ? point->nodes : point->ranks;
+    qsort(series->points, series->point_count, sizeof(Point), by_count);
 }
 
 /* In weak scaling the work grows with the ranks, and the speed-up is scaled by it. */
 static void rate_points(Series *series)
 {
+    const Sample *kind = series->kind;
     const Point *base = series->points;
-    for (Point *point = series->points; point < base + series->point_count; point++) {
-        const double work = series->kind->weak ? (double)point->ranks / (double)base->ranks : 1;
-        point->speedup = work * base->seconds / point->seconds;
-        point->efficiency = point->speedup * (double)base->count / (double)point->count;
+    series->baseline_count = base->count;
+    series->baseline_seconds = base->seconds;
+    FOR_EACH_POINT (point, series) {
+        const double more = (double)point->count / (double)base->count;
+        const double work = kind->from_table ? more : (double)point->ranks / (double)base->ranks;
+        point->speedup = (kind->weak ? work : 1) * base->seconds / point->seconds;
+        point->efficiency = point->speedup / more;
+        point->step_efficiency = point > base ? point->efficiency / point[-1].efficiency : NAN;
+        point->serial_fraction =
+            more > 1 && !kind->weak ? (1 / point->speedup - 1 / more) / (1 - 1 / more) : NAN;
     }
 }
 
-static Series make_series(const Sample *samples, size_t count)
+static Series make_series(Samples *pool, const Sample *samples, size_t count)
 {
-    Series series = {.kind = samples, .name = name_series(samples)};
-    series.points = allocate_zeroed(count, sizeof(Point));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_points(&samples[first], &samples[end]) == 0)
+    Series series = {.kind = samples, .name = series_name(pool, samples), .unit = samples->unit};
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && compare_layouts(&samples[first], &samples[end]) == 0)
             end++;
+        series.points = grow_by_one(series.points, series.point_count, sizeof(Point));
         series.points[series.point_count++] = make_point(&samples[first], end - first);
     }
-    count_resources(&series);
+    assert(series.points);
+    if (!samples->from_table)
+        count_resources(&series);
     rate_points(&series);
     return series;
 }
 
-/* Keeps the least ratio, which is the one against the CPU's fastest variant. */
-static void compare_with_cpu(Series *gpu, const Series *cpu)
-{
-    for (Point *point = gpu->points; point < gpu->points + gpu->point_count; point++)
-        for (const Point *rival = cpu->points; rival < cpu->points + cpu->point_count; rival++)
-            if (rival->nodes == point->nodes && rival->ranks == point->ranks)
-                point->gpu_over_cpu = fmin(point->gpu_over_cpu, rival->seconds / point->seconds);
-}
-
-Scaling scaling_build(Samples *samples)
+SeriesList series_build(Samples *samples, size_t first, size_t end)
 {
     const Sample *items = samples->items;
-    qsort(samples->items, samples->count, sizeof(Sample), compare_points);
-    Scaling scaling = {.series = allocate_zeroed(samples->count, sizeof(Series))};
-    for (size_t first = 0, end = 0; first < samples->count; first = end) {
-        while (end < samples->count && compare_series(&items[first], &items[end]) == 0)
-            end++;
-        Series *series = &scaling.series[scaling.count++];
-        *series = make_series(&items[first], end - first);
-        /* A problem's series lie together, and "cpu" sorts before "cuda". */
-        for (const Series *earlier = series; !series->kind->on_cpu && earlier > scaling.series &&
-                                             compare_problems(earlier[-1].kind, series->kind) == 0;
-             earlier--)
-            if (earlier[-1].kind->on_cpu)
-                compare_with_cpu(series, &earlier[-1]);
+    SeriesList list = {0};
+    qsort(samples->items + first, end - first, sizeof(Sample), by_point);
+    for (size_t next = first + 1; first < end; first = next++) {
+        while (next < end && compare_series(&items[first], &items[next]) == 0)
+            next++;
+        list.items = grow_by_one(list.items, list.count, sizeof(Series));
+        list.items[list.count++] = make_series(samples, &items[first], next - first);
     }
-    return scaling;
+    return list;
 }
 
-void scaling_free(Scaling *scaling)
+void series_free(SeriesList *list)
 {
-    for (size_t i = 0; i < scaling->count; i++) {
-        free(scaling->series[i].name);
-        free(scaling->series[i].points);
-    }
-    free(scaling->series);
+    FOR_EACH_SERIES (series, list)
+        free(series->points);
+    free(list->items);
 }

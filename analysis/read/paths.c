@@ -1,17 +1,100 @@
-#include "read.h"
+/* Finds the files, and hands each to its reader. */
+#include "core/memory.h"
+#include "read/record.h"
+#include "read/timings.h"
 
 #include <errno.h>
 #include <fts.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
+
+enum { MOST_LINES_ABOVE_RECORD = 100, MOST_TABLE_LINES = 1000000, MOST_TABLE_BYTES = 1 << 28 };
+
+typedef struct {
+    Lines lines;
+    Line *kept;
+    size_t count;
+    size_t bytes;
+    bool is_record;
+} Text;
+
+/* Stops at a record's heading. If the file may be a table, keeps all its lines. */
+static Status skim(Text *text, bool may_be_table)
+{
+    for (;;) {
+        TRY(lines_next(&text->lines));
+        const char *line = text->lines.text;
+        const bool at_top = text->count < MOST_LINES_ABOVE_RECORD;
+        text->is_record = at_top && record_delimiter(line);
+        if (!*line || text->is_record || (!at_top && !may_be_table))
+            return STATUS_OK;
+        text->bytes += strlen(line);
+        if (text->count == MOST_TABLE_LINES || text->bytes > MOST_TABLE_BYTES)
+            return FAIL(STATUS_BAD_INPUT, "a table may have %d rows and %d MiB; split it",
+                        MOST_TABLE_LINES, MOST_TABLE_BYTES >> 20);
+        text->kept = grow_by_one(text->kept, text->count, sizeof(Line));
+        text->kept[text->count++] = (Line){text->lines.number, allocate_text("%s", line)};
+    }
+}
+
+static Text *text_begin(FILE *file)
+{
+    Text *text = allocate_zeroed(1, sizeof *text);
+    lines_begin(&text->lines, file);
+    return text;
+}
+
+static void text_end(Text *text)
+{
+    for (size_t i = 0; i < text->count; i++)
+        free(text->kept[i].text);
+    fclose(text->lines.in);
+    free(text->kept);
+    free(text);
+}
+
+/* Without hints, only a record will do: a results folder may well hold a saved report. */
+static Status read_file(const char *path, FILE *file, const TableHints *hints, Samples *samples)
+{
+    if (!file)
+        return FAIL(STATUS_BAD_INPUT, "cannot open %s: %s; check the path and its permissions",
+                    path, strerror(errno));
+    Text *text = text_begin(file);
+    Status status = skim(text, hints != NULL);
+    if (text->is_record)
+        status = read_record(path, &text->lines, samples);
+    if (!text->is_record && !hints) {
+        samples_warn(samples, "left out %s:1: not a vecscale record; to read a table, name it",
+                     path);
+        status = STATUS_OK;
+    } else if (status != STATUS_OK) {
+        failure_set("%s:%ld: %s", path, text->lines.number, failure_text());
+    } else if (!text->is_record) {
+        status = read_timings(path, text->kept, text->count, hints, samples);
+    }
+    text_end(text);
+    return status;
+}
+
+bool is_record(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    Text *text = text_begin(file);
+    const bool found = skim(text, false) == STATUS_OK && text->is_record;
+    text_end(text);
+    return found;
+}
 
 static int by_name(const FTSENT **left, const FTSENT **right)
 {
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-static Status read_entry(FTS *walk, FTSENT *entry, Samples *samples)
+static Status read_entry(FTS *walk, FTSENT *entry, const TableHints *hints, Samples *samples)
 {
     const bool named = entry->fts_level == FTS_ROOTLEVEL;
     const char *extension = strrchr(entry->fts_name, '.');
@@ -26,18 +109,13 @@ static Status read_entry(FTS *walk, FTSENT *entry, Samples *samples)
         return STATUS_OK;
     if (!named && (entry->fts_info != FTS_F || !extension || strcasecmp(extension, ".csv") != 0))
         return STATUS_OK;
-
-    bool is_record = true;
-    const Status status = read_record(entry->fts_path, samples, &is_record);
-    if (named || is_record)
-        return status;
-    /* A results folder may well hold a saved report, or other tables. */
-    fprintf(stderr, "vecscale-report: warning: left out %s\n", failure_text());
-    return STATUS_OK;
+    return read_file(entry->fts_path, fopen(entry->fts_path, "r"), named ? hints : NULL, samples);
 }
 
-Status read_path(const char *path, Samples *samples)
+Status read_path(const char *path, const TableHints *hints, Samples *samples)
 {
+    if (strcmp(path, "-") == 0)
+        return read_file("standard input", fdopen(dup(STDIN_FILENO), "r"), hints, samples);
     char *const roots[] = {(char *)path, NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL, by_name);
     if (!walk)
@@ -45,7 +123,7 @@ Status read_path(const char *path, Samples *samples)
                     strerror(errno));
     Status status = STATUS_OK;
     for (FTSENT *entry; status == STATUS_OK && (entry = fts_read(walk));)
-        status = read_entry(walk, entry, samples);
+        status = read_entry(walk, entry, hints, samples);
     fts_close(walk);
     return status;
 }

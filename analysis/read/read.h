@@ -1,12 +1,21 @@
 #ifndef VECSCALE_ANALYSIS_READ_H
 #define VECSCALE_ANALYSIS_READ_H
 
-#include "samples.h"
+#include "model/samples.h"
 
-/* A record, or a folder with records at any depth. Warns of whatever it leaves out. */
-Status read_path(const char *path, Samples *samples);
+/* What the user has said about other programs' tables. A NULL text was not given. */
+typedef struct {
+    const char *count;
+    const char *time;  /* names, separated by commas */
+    const char *group; /* likewise, or "none" */
+    bool weak;
+    char decimal; /* the mark, or 0 */
+} TableHints;
 
-/* If the file is no record at all, fails and clears `is_record`. */
-Status read_record(const char *path, Samples *samples, bool *is_record);
+/* A record, a table, a folder with records at any depth, or - for standard input.
+ * Warns of whatever it leaves out. */
+Status read_path(const char *path, const TableHints *hints, Samples *samples);
+
+bool is_record(const char *path);
 
 #endif

@@ -1,200 +1,216 @@
-#include "core/csv.h"
-#include "core/memory.h"
-#include "core/problem.h"
-#include "core/record.h"
-#include "read.h"
+#include "read/record.h"
 
-#include <errno.h>
+#include "core/memory.h"
+#include "read/record_row.h"
+#include "read/values.h"
+
 #include <inttypes.h>
+#include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+/* A case's ranks, or under case 0 a run's cases. Rows may have been sorted, and runs joined. */
+typedef struct {
+    const char *run;
+    int64_t case_number;
+    int64_t found;
+    int64_t planned;
+    double total_seconds;
+    double most_seconds;
+    bool wrong;
+    bool warned;
+} Tally;
 
 typedef struct {
     const char *path;
     Samples *samples;
-    CsvReader csv;
+    Lines *lines;
+    char delimiter;
+    Cells cells;
     size_t columns;
-    const Field *field_of[CSV_MOST_CELLS]; /* NULL for a column that we do not know */
-    int64_t cases_found;
-    int64_t cases_planned;
-} RecordReader;
+    const Field *field_of[MOST_CELLS]; /* NULL for a column that we do not know */
+    bool is_tallied[MOST_CELLS];       /* needed of a rank's row too */
+    size_t rank_column;
+    size_t verified_column;
+    size_t format_column;
+    RecordRow empty_row;
+    void *tallies; /* a tsearch tree */
+    Tally *latest;
+} Reader;
 
-static bool has_column(const RecordReader *reader, const char *name)
+static size_t find_cell(const Cells *cells, const char *name)
 {
-    for (size_t i = 0; i < reader->columns; i++)
-        if (reader->field_of[i] && strcmp(reader->field_of[i]->name, name) == 0)
-            return true;
-    return false;
+    size_t i = 0;
+    while (i < cells->count && strcasecmp(cells->cell[i], name) != 0)
+        i++;
+    return i;
 }
 
-static Status read_header(RecordReader *reader, bool *is_record)
+char record_delimiter(const char *line)
+{
+    static Cells cells;
+    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++)
+        if (cells_split(&cells, line, *delimiter) == STATUS_OK &&
+            find_cell(&cells, "format") < cells.count && find_cell(&cells, "rank") < cells.count)
+            return *delimiter;
+    return 0;
+}
+
+static Status read_heading_row(Reader *reader)
 {
     static const char *const needed[] = {"run",      "case",    "cases",  "op",    "type",
                                          "backend",  "mode",    "n",      "ranks", "nodes",
                                          "verified", "seconds", "scaling"};
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    *is_record = false;
-    TRY(csv_read_row(&reader->csv));
-    if (strncmp(reader->csv.cells[0], byte_order_mark, strlen(byte_order_mark)) == 0)
-        reader->csv.cells[0] += strlen(byte_order_mark);
-    for (; reader->columns < reader->csv.count; reader->columns++)
-        for (const Field *field = record_fields; field->name; field++)
-            if (strcmp(field->name, reader->csv.cells[reader->columns]) == 0) {
-                *is_record = has_column(reader, field->name);
-                if (*is_record)
-                    return FAIL(STATUS_BAD_INPUT, "two columns are named %s; rename one",
-                                field->name);
-                reader->field_of[reader->columns] = field;
-            }
-    *is_record = has_column(reader, "format") && has_column(reader, "rank");
-    if (!*is_record)
-        return FAIL(STATUS_BAD_INPUT, "not a vecscale record, which is comma-separated and has the "
-                                      "columns format and rank");
+    const Cells *cells = &reader->cells;
+    reader->delimiter = record_delimiter(reader->lines->text);
+    TRY(cells_split(&reader->cells, reader->lines->text, reader->delimiter));
+    reader->columns = cells->filled;
+    for (size_t i = 0; i < reader->columns; i++) {
+        const char *name = cells->cell[i];
+        const Field *field = record_fields;
+        while (field->name && strcasecmp(field->name, name) != 0)
+            field++;
+        if (field->name && find_cell(cells, name) != i)
+            return FAIL(STATUS_BAD_INPUT, "two columns are named %s; rename one", field->name);
+        reader->field_of[i] = field->name ? field : NULL;
+        reader->is_tallied[i] = is_among(name, strlen(name), "format run case verified seconds");
+    }
     for (size_t i = 0; i < LENGTH(needed); i++)
-        if (!has_column(reader, needed[i]))
+        if (find_cell(cells, needed[i]) == cells->count)
             return FAIL(STATUS_BAD_INPUT,
                         "the column %s is missing; use the file as vecscale wrote it", needed[i]);
+    reader->rank_column = find_cell(cells, "rank");
+    reader->verified_column = find_cell(cells, "verified");
+    reader->format_column = find_cell(cells, "format");
     return STATUS_OK;
 }
 
-static Status parse_row(const RecordReader *reader, RecordRow *row)
+static Status parse_row(const Reader *reader, bool whole, RecordRow *row)
 {
-    if (reader->csv.count != reader->columns)
-        return FAIL(STATUS_BAD_INPUT, "%zu cells under %zu columns; the file may be cut short",
-                    reader->csv.count, reader->columns);
-    fields_clear(record_fields, row);
+    *row = reader->empty_row;
     Status status = STATUS_OK;
     for (size_t i = 0; i < reader->columns; i++)
-        if (reader->field_of[i])
-            status =
-                first_failure(status, field_parse(reader->field_of[i], reader->csv.cells[i], row));
+        if (reader->field_of[i] && (whole || reader->is_tallied[i]))
+            status = first_failure(
+                status, record_parse_cell(reader->field_of[i], reader->cells.cell[i], row));
     if (row->format > RECORD_FORMAT) /* explains any cell that made no sense */
         return FAIL(STATUS_BAD_INPUT, "record format %" PRId64 " needs a newer vecscale-report",
                     row->format);
     return status;
 }
 
-static Status check_case(const RecordRow *row)
+static int by_case(const void *left, const void *right)
 {
-    const struct {
-        const char *column;
-        bool fine;
-    } checks[] = {
-        {"format", row->format >= 1},
-        {"run", *row->run != '\0'},
-        {"case", row->case_number >= 1},
-        {"op", value_named(operation_name, row->op) >= 0},
-        {"type", value_named(type_name, row->type) >= 0},
-        {"scaling", strcmp(row->scaling, "weak") == 0 || strcmp(row->scaling, "strong") == 0},
-        {"n", row->n >= 0},
-        {"ranks", row->ranks >= 1 && row->ranks <= INT32_MAX},
-        {"nodes", row->nodes >= 1 && row->nodes <= row->ranks},
-        {"threads", row->threads <= INT32_MAX},
-        {"seconds", row->seconds.median > 0},
-    };
-    for (size_t i = 0; i < LENGTH(checks); i++)
-        if (!checks[i].fine)
-            return FAIL(STATUS_BAD_INPUT,
-                        "column %s is empty or impossible; use the file as vecscale wrote it",
-                        checks[i].column);
+    const Tally *x = left;
+    const Tally *y = right;
+    ORDER_BY(x->case_number, y->case_number);
+    return strcmp(x->run, y->run);
+}
+
+static Tally *tally_of(Reader *reader, const char *run, int64_t case_number)
+{
+    const Tally key = {.run = run, .case_number = case_number};
+    if (reader->latest && by_case(reader->latest, &key) == 0)
+        return reader->latest;
+    Tally *const *found = tfind(&key, &reader->tallies, by_case);
+    if (found)
+        return reader->latest = *found;
+    reader->latest = allocate_zeroed(1, sizeof key);
+    *reader->latest =
+        (Tally){.run = samples_text(reader->samples, "%s", run), .case_number = case_number};
+    or_out_of_memory(tsearch(reader->latest, &reader->tallies, by_case));
+    return reader->latest;
+}
+
+static void add_rank(Reader *reader, const RecordRow *row)
+{
+    Tally *ranks = tally_of(reader, row->run, row->case_number);
+    ranks->found++;
+    ranks->total_seconds += row->seconds.median;
+    ranks->most_seconds = fmax(ranks->most_seconds, row->seconds.median);
+    ranks->wrong |= !row->verified;
+}
+
+static Status add_case(Reader *reader, RecordRow *row)
+{
+    TRY(record_check_case(row));
+    row->elements = row->n;
+    Tally *cases = tally_of(reader, row->run, 0);
+    cases->found++;
+    cases->planned = row->cases;
+    const char *verified = reader->cells.cell[reader->verified_column];
+    Sample sample = record_sample(reader->samples, row,
+                                  reader->delimiter != ',' || strcmp(verified, "true") != 0);
+    sample.file = samples_text(reader->samples, "%s", reader->path);
+    sample.line = reader->lines->number;
+    sample.wrong = !row->verified;
+    samples_add(reader->samples, &sample);
     return STATUS_OK;
 }
 
-static const char *keep_and_free(Samples *samples, char *text)
+static Status read_row(Reader *reader)
 {
-    const char *kept = samples_keep_text(samples, text);
-    free(text);
-    return kept;
+    const Cells *cells = &reader->cells;
+    TRY(cells_split(&reader->cells, reader->lines->text, reader->delimiter));
+    if (cells->count < reader->columns || cells->filled > reader->columns)
+        return FAIL(STATUS_BAD_INPUT, "%zu cells under %zu columns; the file may be cut short",
+                    cells->count, reader->columns);
+    if (strcasecmp(cells->cell[reader->format_column], "format") == 0) /* joined records */
+        return read_heading_row(reader);
+    const char *rank = cells->cell[reader->rank_column];
+    const bool whole = strcasecmp(rank, RANK_ALL) == 0;
+    RecordRow row;
+    TRY(parse_row(reader, whole, &row));
+    if (whole)
+        return add_case(reader, &row);
+    if (!is_number(rank) || row.case_number < 1)
+        return FAIL(STATUS_BAD_INPUT, "column rank or case is empty or impossible; use the file as "
+                                      "vecscale wrote it");
+    add_rank(reader, &row);
+    return STATUS_OK;
 }
 
-/* What the program chose for streams and chunk follows the slice, so it must not split a series. */
-static char *describe_tuning(const RecordRow *row)
+static Status read_rows(Reader *reader)
 {
-    const bool streams = row->streams_asked != NO_COUNT;
-    const bool chunk = row->chunk_bytes_asked != NO_COUNT;
-    return allocate_text(
-        "%s%s%s%s%s%s", row->simd, streams ? format_integer(row->streams_asked).text : "",
-        streams ? " streams" : "", streams && chunk ? ", " : "",
-        chunk ? format_integer(row->chunk_bytes_asked).text : "", chunk ? "-byte chunks" : "");
-}
-
-static void add_sample(Samples *samples, const RecordRow *row)
-{
-    const bool on_cpu = strcmp(row->backend, backend_name(BACKEND_CPU)) == 0;
-    const bool reads_b =
-        *row->input_b && operation_reads_b((Operation)value_named(operation_name, row->op));
-    const Sample sample = {
-        .run = samples_keep_text(samples, row->run),
-        .case_number = row->case_number,
-        .op = samples_keep_text(samples, row->op),
-        .type = samples_keep_text(samples, row->type),
-        .sum_kind = samples_keep_text(samples, row->sum_kind),
-        .backend = samples_keep_text(samples, row->backend),
-        .mode = samples_keep_text(samples, row->mode),
-        .hardware = samples_keep_text(samples, on_cpu ? row->cpu_model : row->gpu_model),
-        .input = keep_and_free(samples, allocate_text("%s%s%s", row->input_a, reads_b ? " + " : "",
-                                                      reads_b ? row->input_b : "")),
-        .tuning = keep_and_free(samples, describe_tuning(row)),
-        .on_cpu = on_cpu,
-        .weak = strcmp(row->scaling, "weak") == 0,
-        .gpu_shared = row->gpu_shared,
-        .n = row->n,
-        .nodes = row->nodes,
-        .ranks = row->ranks,
-        .threads = row->threads,
-        .seconds = row->seconds.median,
-        .gb_per_s = record_gb_per_s(row),
-        .percent_of_peak = record_percent_of_peak(row),
-        .in_cache = row->in_cache,
-    };
-    samples_add(samples, &sample);
-}
-
-static Status read_rows(RecordReader *reader)
-{
+    TRY(read_heading_row(reader));
     for (;;) {
-        RecordRow row;
-        TRY(csv_read_row(&reader->csv));
-        if (reader->csv.count == 0)
+        TRY(lines_next(reader->lines));
+        if (!*reader->lines->text)
             return STATUS_OK;
-        TRY(parse_row(reader, &row));
-        if (strcmp(row.rank, RANK_ALL) != 0)
-            continue;
-        TRY(check_case(&row));
-        row.elements = row.n;
-        reader->cases_found++;
-        reader->cases_planned = row.cases;
-        if (row.verified) {
-            add_sample(reader->samples, &row);
-        } else {
-            reader->samples->wrong++;
-            fprintf(stderr, "vecscale-report: warning: left out %s:%ld: it gave a wrong answer\n",
-                    reader->path, reader->csv.line);
-        }
+        if (!comment_text(reader->lines->text))
+            TRY(read_row(reader));
     }
 }
 
-Status read_record(const char *path, Samples *samples, bool *is_record)
+static void apply_tallies(Reader *reader, Sample *sample)
 {
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return FAIL(STATUS_BAD_INPUT, "cannot open %s: %s; check the path and its permissions",
-                    path, strerror(errno));
-    RecordReader *reader = allocate_zeroed(1, sizeof *reader);
+    const Tally *ranks = tally_of(reader, sample->run, sample->case_number);
+    sample->wrong |= ranks->wrong;
+    if (ranks->found == sample->ranks && ranks->found > 1 && ranks->total_seconds > 0)
+        sample->imbalance = ranks->most_seconds * (double)ranks->found / ranks->total_seconds - 1;
+    Tally *cases = tally_of(reader, sample->run, 0);
+    sample->unfinished = cases->found < cases->planned;
+    if (sample->unfinished && !cases->warned)
+        samples_warn(reader->samples,
+                     "%s: the run did not finish; using %" PRId64 " of its %" PRId64 " cases",
+                     reader->path, cases->found, cases->planned);
+    cases->warned = true;
+}
+
+Status read_record(const char *path, Lines *lines, Samples *samples)
+{
+    Reader *reader = allocate_zeroed(1, sizeof *reader);
     reader->path = path;
+    reader->lines = lines;
     reader->samples = samples;
-    reader->csv.in = file;
-    Status status = read_header(reader, is_record);
-    if (status == STATUS_OK)
-        status = read_rows(reader);
-    if (status != STATUS_OK)
-        failure_set("%s:%ld: %s", path, reader->csv.line, failure_text());
-    else if (reader->cases_found < reader->cases_planned)
-        fprintf(stderr,
-                "vecscale-report: warning: %s: the run did not finish; using %" PRId64
-                " of its %" PRId64 " cases\n",
-                path, reader->cases_found, reader->cases_planned);
+    fields_clear(record_fields, &reader->empty_row);
+    const size_t first = samples->count;
+    const Status status = read_rows(reader);
+    for (size_t i = first; status == STATUS_OK && i < samples->count; i++)
+        apply_tallies(reader, &samples->items[i]);
+    tdestroy(reader->tallies, free);
     free(reader);
-    fclose(file);
     return status;
 }

@@ -1,12 +1,15 @@
 #ifndef VECSCALE_ANALYSIS_RENDER_H
 #define VECSCALE_ANALYSIS_RENDER_H
 
-#include "scaling.h"
+#include "model/comparison.h"
+#include "render/document.h"
 
-#include <stdio.h>
+void scaling_put_document(const Scaling *scaling, const Document *document);
+void scaling_put_csv(const Scaling *scaling, FILE *out);
+void scaling_put_json(const Scaling *scaling, FILE *out);
 
-void render_text(const Scaling *scaling, FILE *out);
-void render_csv(const Scaling *scaling, FILE *out);
-void render_json(const Scaling *scaling, FILE *out);
+void comparison_put_document(const Comparison *comparison, const Document *document);
+void comparison_put_csv(const Comparison *comparison, FILE *out);
+void comparison_put_json(const Comparison *comparison, FILE *out);
 
 #endif

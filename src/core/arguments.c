@@ -141,7 +141,7 @@ Status arguments_parse(const Option *options, int count, char **words, void *set
 {
     *operands = 0;
     for (int i = 0; i < count; i++) {
-        if (words[i][0] != '-') {
+        if (words[i][0] != '-' || !words[i][1]) {
             words[(*operands)++] = words[i];
             continue;
         }

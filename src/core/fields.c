@@ -4,8 +4,6 @@
 #include "core/number.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <strings.h>
 
 const char *field_text(const Field *field, const void *object, NumberText *number)
 {
@@ -58,36 +56,17 @@ void fields_put_json(Json *json, const Field *fields, const void *object)
     }
 }
 
-Status field_parse(const Field *field, const char *cell, void *object)
-{
-    void *member = (char *)object + field->offset;
-    const char *wanted = NULL;
-    if (field->kind == FIELD_COUNT) {
-        uint64_t count = 0;
-        if (*cell && !parse_count(cell, &count))
-            wanted = "a whole number";
-        *(int64_t *)member = *cell ? (int64_t)count : NO_COUNT;
-    } else if (field->kind == FIELD_REAL) {
-        char *end;
-        const double value = strtod(cell, &end);
-        if (*end || !isfinite(value))
-            wanted = "a number with a decimal point";
-        *(double *)member = *cell ? value : NAN;
-    } else if (field->kind == FIELD_FLAG) {
-        *(bool *)member = strcasecmp(cell, "true") == 0;
-        if (*cell && !*(bool *)member && strcasecmp(cell, "false") != 0)
-            wanted = "true or false";
-    } else {
-        *(const char **)member = csv_text_of(cell);
-    }
-    if (wanted)
-        return FAIL(STATUS_BAD_INPUT, "column %s holds '%.60s'; it must be %s", field->name, cell,
-                    wanted);
-    return STATUS_OK;
-}
-
 void fields_clear(const Field *fields, void *object)
 {
-    for (const Field *field = fields; field->name; field++)
-        field_parse(field, "", object);
+    for (const Field *field = fields; field->name; field++) {
+        void *member = (char *)object + field->offset;
+        if (field->kind == FIELD_COUNT)
+            *(int64_t *)member = NO_COUNT;
+        else if (field->kind == FIELD_REAL)
+            *(double *)member = NAN;
+        else if (field->kind == FIELD_FLAG)
+            *(bool *)member = false;
+        else
+            *(const char **)member = "";
+    }
 }

@@ -36,9 +36,6 @@ void fields_put_csv(FILE *out, const Field *fields, const void *object);
 
 void fields_put_json(Json *json, const Field *fields, const void *object);
 
-/* Sets the member from a CSV cell. Text points into the cell. */
-Status field_parse(const Field *field, const char *cell, void *object);
-
 /* Makes every member missing or false. */
 void fields_clear(const Field *fields, void *object);
 

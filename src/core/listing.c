@@ -17,9 +17,8 @@ void listing_begin(Listing *listing, FILE *out, Format format, const char *key, 
         size_t columns = 0;
         while (fields[columns].name)
             table_cell(&listing->table, fields[columns++].name);
-        listing->table.layout = listing->layout = allocate_zeroed(columns + 1, 1);
         for (size_t i = 0; i < columns; i++)
-            listing->layout[i] = fields[i].kind == FIELD_TEXT ? 'l' : 'r';
+            listing->table.layout[i] = fields[i].kind == FIELD_TEXT ? 'l' : 'r';
     }
 }
 
@@ -46,6 +45,5 @@ void listing_end(Listing *listing)
         json_close(&listing->json);
     } else if (listing->format == FORMAT_TEXT) {
         table_print(&listing->table, listing->json.out);
-        free(listing->layout);
     }
 }

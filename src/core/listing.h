@@ -11,7 +11,6 @@ typedef struct {
     const Field *fields;
     Json json; /* its stream serves every format */
     Table table;
-    char *layout;
 } Listing;
 
 /* In JSON the list is the value of `key`. */

@@ -7,6 +7,8 @@ typedef enum {
     STATUS_CANNOT_RUN = 1,
     STATUS_BAD_INPUT = 2,
     STATUS_WRONG_ANSWER = 3,
+    STATUS_SLOW = 4,
+    STATUS_INCONCLUSIVE = 5,
 } Status;
 
 /* Like errno, the latest failure's text waits for whoever reports it. Main thread only.

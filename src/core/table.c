@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,19 +52,16 @@ static int characters_in(const char *text)
 static int column_width(const Table *table, size_t column, size_t columns)
 {
     int widest = 0;
-    for (size_t i = column + columns; i < table->count; i += columns)
+    for (size_t i = column; i < table->count; i += columns)
         if (characters_in(table->cells[i]) > widest)
             widest = characters_in(table->cells[i]);
-    const int heading = characters_in(table->cells[column]);
-    return widest > 0 && heading > widest ? heading : widest;
+    return widest;
 }
 
 static void print_row(FILE *out, char *const *cells, const char *layout, const int *widths)
 {
     int pending = 0; /* spaces wait for text, so that no line ends in them */
     for (size_t column = 0; layout[column]; column++) {
-        if (widths[column] == 0)
-            continue;
         const int padding = widths[column] - characters_in(cells[column]);
         pending += layout[column] == 'r' ? padding : 0;
         if (*cells[column]) {
@@ -78,15 +76,41 @@ static void print_row(FILE *out, char *const *cells, const char *layout, const i
 
 void table_print(Table *table, FILE *out)
 {
+    table_drop_empty_columns(table);
     const size_t columns = strlen(table->layout);
     int *widths = allocate_zeroed(columns, sizeof *widths);
     for (size_t column = 0; column < columns; column++)
         widths[column] = column_width(table, column, columns);
-    for (size_t first = 0; first + columns <= table->count; first += columns)
+    for (size_t first = 0; first < table->count; first += columns)
         print_row(out, table->cells + first, table->layout, widths);
+    free(widths);
+    table_free(table);
+}
+
+void table_drop_empty_columns(Table *table)
+{
+    const size_t columns = strlen(table->layout);
+    bool used[sizeof table->layout] = {false};
+    for (size_t i = columns; i < table->count; i++)
+        used[i % columns] |= *table->cells[i] != '\0';
+    size_t kept = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (used[i % columns])
+            table->cells[kept++] = table->cells[i];
+        else
+            free(table->cells[i]);
+    table->count = kept;
+    kept = 0;
+    for (size_t column = 0; column < columns; column++)
+        if (used[column])
+            table->layout[kept++] = table->layout[column];
+    table->layout[kept] = '\0';
+}
+
+void table_free(Table *table)
+{
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i]);
     free(table->cells);
-    free(widths);
     *table = (Table){0};
 }

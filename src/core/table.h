@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 typedef struct {
-    const char *layout; /* one letter a column: l or r, for its alignment */
+    char layout[128]; /* one letter a column: l or r, for its alignment */
     char **cells;
     size_t count;
 } Table;
@@ -16,6 +16,11 @@ void table_cells(Table *table, const char *const *texts, size_t count);
 
 /* The value with that many decimals and a suffix; an empty cell unless it is finite. */
 void table_number(Table *table, double value, int decimals, const char *suffix);
+
+/* Drops the columns that have nothing under their heading. */
+void table_drop_empty_columns(Table *table);
+
+void table_free(Table *table);
 
 /* Prints the table without its empty columns, and frees it. */
 void table_print(Table *table, FILE *out);

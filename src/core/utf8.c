@@ -1,28 +1,41 @@
 #include "core/utf8.h"
 
-#include <stdint.h>
-
 /* 0 for a truncated or overlong sequence, a surrogate, or a value past U+10FFFF. */
-static size_t character_length(const unsigned char *text)
+static size_t decode(const unsigned char *text, uint32_t *code)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = text[0];
     if (text[0] < 0x80)
         return 1;
     if (text[0] < 0xc0 || text[0] >= 0xf8)
         return 0;
     const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    uint32_t code = text[0] & (0x7fU >> length);
+    *code = text[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((text[i] & 0xc0) != 0x80)
             return 0;
-        code = code << 6 | (text[i] & 0x3fU);
+        *code = *code << 6 | (text[i] & 0x3fU);
     }
-    return code < smallest[length] || code > 0x10ffff || code >> 11 == 0x1b ? 0 : length;
+    return *code < smallest[length] || *code > 0x10ffff || *code >> 11 == 0x1b ? 0 : length;
+}
+
+size_t utf8_length(const char *text)
+{
+    uint32_t code;
+    const size_t length = decode((const unsigned char *)text, &code);
+    return length ? length : 1;
+}
+
+uint32_t utf8_code(const char *text)
+{
+    uint32_t code;
+    return decode((const unsigned char *)text, &code) ? code : 0xfffd;
 }
 
 size_t utf8_put(FILE *out, const char *text)
 {
-    const size_t length = character_length((const unsigned char *)text);
+    uint32_t code;
+    const size_t length = decode((const unsigned char *)text, &code);
     if (length == 0) {
         fputs("\xef\xbf\xbd", out);
         return 1;

@@ -1,0 +1,138 @@
+#include "model/comparison.h"
+
+#include "core/memory.h"
+#include "model/agreement.h"
+#include "model/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    const Point **points;
+    size_t count;
+} Side;
+
+static int by_point(const void *left, const void *right)
+{
+    return compare_points((*(const Point *const *)left)->layout,
+                          (*(const Point *const *)right)->layout);
+}
+
+static Side list_points(const SeriesList *list)
+{
+    Side side = {0};
+    FOR_EACH_SERIES (series, list)
+        FOR_EACH_POINT (point, series) {
+            side.points = grow_by_one(side.points, side.count, sizeof *side.points);
+            side.points[side.count++] = point;
+        }
+    if (side.points)
+        qsort(side.points, side.count, sizeof *side.points, by_point);
+    return side;
+}
+
+static Outcome judge(const Point *before, const Point *after, double threshold)
+{
+    const double ratio = after->seconds / before->seconds;
+    if (fabs(ratio - 1) <= threshold + 1e-12)
+        return UNCHANGED;
+    const Point *slow = ratio > 1 ? after : before;
+    const Point *fast = ratio > 1 ? before : after;
+    /* fmin and fmax pass over a bound that is not known. */
+    if (fmin(slow->noise_low, slow->seconds) <= fmax(fast->noise_high, fast->seconds))
+        return WITHIN_NOISE;
+    return ratio > 1 ? SLOWER : FASTER;
+}
+
+static const char *noise_source(const Point *before, const Point *after)
+{
+    if (before->runs > 1 || after->runs > 1)
+        return "jobs";
+    return isfinite(before->noise_low) || isfinite(after->noise_low) ? "repetitions" : "unknown";
+}
+
+static const char *describe_layout(Samples *pool, const Sample *layout)
+{
+    if (!layout->on_cpu || layout->threads < 0)
+        return layout_name(pool, layout);
+    return samples_text(pool, "%s, %d threads", layout_name(pool, layout), (int)layout->threads);
+}
+
+/* One of the two may be NULL. */
+static void add_change(Comparison *comparison, const Point *before, const Point *after)
+{
+    static const char *const verdicts[OUTCOMES] = {"slower",    "faster",   "within noise",
+                                                   "unchanged", "only old", "only new"};
+    const Sample *layout = before ? before->layout : after->layout;
+    Change change = {
+        .outcome = !after    ? ONLY_OLD
+                   : !before ? ONLY_NEW
+                             : judge(before, after, comparison->threshold),
+        .name = series_name(comparison->samples, layout),
+        .layout = describe_layout(comparison->samples, layout),
+        .old_seconds = before ? before->seconds : NAN,
+        .new_seconds = after ? after->seconds : NAN,
+        .noise_from = before && after ? noise_source(before, after) : "",
+    };
+    change.verdict = verdicts[change.outcome];
+    change.change = change.new_seconds / change.old_seconds - 1;
+    comparison->tally[change.outcome]++;
+    comparison->changes = grow_by_one(comparison->changes, comparison->count, sizeof change);
+    comparison->changes[comparison->count++] = change;
+}
+
+static int by_importance(const void *left, const void *right)
+{
+    const Change *x = left;
+    const Change *y = right;
+    ORDER_BY(x->outcome, y->outcome);
+    if (x->outcome < ONLY_OLD)
+        ORDER_BY(fabs(y->change), fabs(x->change));
+    ORDER_BY_TEXT(x->name, y->name);
+    ORDER_BY_TEXT(x->layout, y->layout);
+    return 0;
+}
+
+Comparison comparison_build(Samples *samples, size_t first_new, double threshold)
+{
+    Comparison comparison = {
+        .samples = samples, .threshold = threshold, .mismatches = find_mismatches(samples)};
+    for (Sample *sample = samples->items; sample < samples->items + samples->count; sample++)
+        if (sample->from_table) { /* two tables match by the names of their columns */
+            sample->input = samples_text(samples, "%s", "");
+            sample->column = 0;
+        }
+    SeriesList old_series = series_build(samples, 0, first_new);
+    SeriesList new_series = series_build(samples, first_new, samples->count);
+    const Side before = list_points(&old_series);
+    const Side after = list_points(&new_series);
+    size_t i = 0;
+    size_t k = 0;
+    while (i < before.count && k < after.count) {
+        const int order = by_point(&before.points[i], &after.points[k]);
+        const Point *old_point = order <= 0 ? before.points[i++] : NULL;
+        add_change(&comparison, old_point, order >= 0 ? after.points[k++] : NULL);
+    }
+    while (i < before.count)
+        add_change(&comparison, before.points[i++], NULL);
+    while (k < after.count)
+        add_change(&comparison, NULL, after.points[k++]);
+    if (comparison.changes)
+        qsort(comparison.changes, comparison.count, sizeof(Change), by_importance);
+    free(before.points);
+    free(after.points);
+    series_free(&old_series);
+    series_free(&new_series);
+    return comparison;
+}
+
+size_t comparison_shared(const Comparison *comparison)
+{
+    return comparison->count - comparison->tally[ONLY_OLD] - comparison->tally[ONLY_NEW];
+}
+
+void comparison_free(Comparison *comparison)
+{
+    free(comparison->changes);
+    free(comparison->mismatches.items);
+}

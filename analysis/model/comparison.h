@@ -1,0 +1,35 @@
+/* Before against after: the points that both have, and how their times changed. */
+#ifndef VECSCALE_ANALYSIS_COMPARISON_H
+#define VECSCALE_ANALYSIS_COMPARISON_H
+
+#include "model/series.h"
+
+typedef enum { SLOWER, FASTER, WITHIN_NOISE, UNCHANGED, ONLY_OLD, ONLY_NEW, OUTCOMES } Outcome;
+
+typedef struct {
+    Outcome outcome;
+    const char *verdict; /* its name */
+    const char *name;
+    const char *layout;
+    double old_seconds;
+    double new_seconds;
+    double change;          /* of the time: 0.1 is 10% slower */
+    const char *noise_from; /* jobs, repetitions, or "unknown" */
+} Change;
+
+typedef struct {
+    Samples *samples;
+    double threshold;
+    Change *changes; /* by outcome, the largest first */
+    size_t count;
+    size_t tally[OUTCOMES];
+    Sentences mismatches;
+} Comparison;
+
+/* The samples before `first_new` are the old ones. */
+Comparison comparison_build(Samples *samples, size_t first_new, double threshold);
+void comparison_free(Comparison *comparison);
+
+size_t comparison_shared(const Comparison *comparison);
+
+#endif

@@ -1,0 +1,101 @@
+#include "model/judgement.h"
+
+#include "model/names.h"
+
+#include <math.h>
+
+static const double SUPERLINEAR = 1.05; /* efficiency that timing noise hardly explains */
+static const double WORST_MISS = 0.10;  /* of a time, by a law that is said to fit */
+
+static void find_reach(Samples *pool, Series *series, double least)
+{
+    const Point *base = series->points;
+    const Point *last = last_point(series);
+    const Point *reach = base;
+    while (reach < last && reach[1].efficiency >= least - 1e-12)
+        reach++;
+    series->scales_to = reach->count;
+    const char *baseline = samples_text(pool, "%s (%s)", amount_name(pool, series, base->count),
+                                        time_name(pool, base->seconds));
+    if (last == base) {
+        series->summary =
+            samples_text(pool, "has one point, %s; scaling needs a second.", baseline);
+        return;
+    }
+    const char *beyond = "; nothing larger was measured";
+    if (reach < last) {
+        const Point *best = reach + 1;
+        for (const Point *later = best; later <= last; later++)
+            best = later->efficiency >= least ? later : best;
+        beyond = samples_text(pool, "; at %s efficiency is %.1f%%%s%s",
+                              amount_name(pool, series, reach[1].count), 100 * reach[1].efficiency,
+                              best > reach + 1 ? ", though it recovers at " : "",
+                              best > reach + 1 ? amount_name(pool, series, best->count) : "");
+    }
+    if (reach == base)
+        series->summary =
+            samples_text(pool, "does not scale beyond its baseline of %s at %g%% efficiency%s.",
+                         baseline, 100 * least, beyond);
+    else
+        series->summary = samples_text(
+            pool, "scales to %s at %g%% efficiency or better, with a %sspeed-up of %.2f over %s%s.",
+            amount_name(pool, series, reach->count), 100 * least,
+            series->kind->weak ? "scaled " : "", reach->speedup, baseline, beyond);
+}
+
+/* time = serial + parallel / count, in the baseline's units, by least squares of relative errors.
+ */
+static Amdahl fit_amdahl(const Series *series)
+{
+    double ss = 0, sp = 0, pp = 0, s1 = 0, p1 = 0;
+    bool superlinear = false;
+    FOR_EACH_POINT (point, series) {
+        const double s = point->speedup;
+        const double p = point->efficiency;
+        ss += s * s, sp += s * p, pp += p * p, s1 += s, p1 += p;
+        superlinear |= point->efficiency > SUPERLINEAR;
+    }
+    const double serial = fmax(0, (s1 * pp - p1 * sp) / (ss * pp - sp * sp));
+    const double parallel = (p1 - serial * sp) / pp;
+    double miss = 0;
+    FOR_EACH_POINT (point, series)
+        miss = fmax(miss, fabs(serial * point->speedup + parallel * point->efficiency - 1));
+    if (superlinear)
+        return (Amdahl){"superlinear", NAN, NAN};
+    if (!(parallel > 0) || miss > WORST_MISS)
+        return (Amdahl){"misfit", NAN, parallel > 0 ? miss : NAN};
+    return (Amdahl){"fits", serial / (serial + parallel), miss};
+}
+
+static const char *describe_fit(Samples *pool, const Amdahl *amdahl)
+{
+    if (strcmp(amdahl->verdict, "superlinear") == 0)
+        return "Amdahl's law does not fit: the speed-up is superlinear, as when smaller slices fit "
+               "a cache.";
+    if (isnan(amdahl->worst_miss))
+        return "Amdahl's law does not fit: the time grows with the count.";
+    if (isnan(amdahl->serial_fraction))
+        return samples_text(pool,
+                            "Amdahl's law does not fit: its best curve misses a point by %.0f%%.",
+                            100 * amdahl->worst_miss);
+    if (amdahl->serial_fraction < 5e-5)
+        return "Amdahl's law fits, with no serial part that these points can show.";
+    return samples_text(pool,
+                        "Amdahl's law fits within %.1f%%: %.2f%% of the baseline's time is serial, "
+                        "which limits the speed-up to %.1f.",
+                        100 * amdahl->worst_miss, 100 * amdahl->serial_fraction,
+                        1 / amdahl->serial_fraction);
+}
+
+void judge_series(Samples *pool, Series *series, double least_efficiency)
+{
+    find_reach(pool, series, least_efficiency);
+    size_t counts = 0;
+    FOR_EACH_POINT (point, series)
+        counts += point == series->points || point->count != point[-1].count;
+    series->amdahl = (Amdahl){NULL, NAN, NAN};
+    if (counts < 3 || series->kind->weak) /* two points fit any such law */
+        return;
+    series->amdahl = fit_amdahl(series);
+    series->fit = describe_fit(pool, &series->amdahl);
+}

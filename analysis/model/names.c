@@ -1,0 +1,102 @@
+#include "model/names.h"
+
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const char *comma_before(const char *text)
+{
+    return *text ? ", " : "";
+}
+
+static const char *details_of(Samples *pool, const Sample *kind)
+{
+    const char *mixed = kind->on_cpu ? "mixed CPU models" : "mixed GPU models";
+    const char *hardware = strcmp(kind->hardware, "mixed") == 0 ? mixed : kind->hardware;
+    return samples_text(pool, "%s%s%s%s%s", comma_before(kind->tuning), kind->tuning,
+                        comma_before(hardware), hardware, kind->gpu_shared ? ", shared GPUs" : "");
+}
+
+const char *series_name(Samples *pool, const Sample *kind)
+{
+    if (kind->from_table)
+        return kind->tuning;
+    return samples_text(pool, "%s %s%s%s, n=%" PRId64 "%s, %s%s%s%s%s%s", kind->op, kind->type,
+                        *kind->sum_kind ? " " : "", kind->sum_kind, fixed_size(kind),
+                        kind->weak ? " a rank (weak)" : "", kind->backend, kind->on_cpu ? "" : " ",
+                        kind->on_cpu ? "" : kind->mode, details_of(pool, kind),
+                        comma_before(kind->input), kind->input);
+}
+
+const char *size_name(Samples *pool, int64_t n)
+{
+    if (n > 512 && (n & (n - 1)) == 0)
+        return samples_text(pool, "2^%d", __builtin_ctzll((uint64_t)n));
+    return samples_text(pool, "%" PRId64, n);
+}
+
+const char *time_name(Samples *pool, double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds < 1 && unit + 1 < LENGTH(units); unit++)
+        seconds *= 1000;
+    const int decimals = (seconds < 10) + (seconds < 100) + (seconds < 1000);
+    return isfinite(seconds) ? samples_text(pool, "%.*f %s", decimals, seconds, units[unit]) : "";
+}
+
+const char *scaling_name(const Sample *kind)
+{
+    return kind->weak ? "Weak scaling" : "Strong scaling";
+}
+
+const char *study_name(Samples *pool, const Sample *kind)
+{
+    const char *scaling = scaling_name(kind);
+    if (kind->from_table)
+        return samples_text(pool, "%s%s%s", scaling, comma_before(kind->input), kind->input);
+    return samples_text(pool, "%s, %s, n=%s%s%s%s", scaling, kind->type,
+                        size_name(pool, fixed_size(kind)), kind->weak ? " a rank" : "",
+                        comma_before(kind->input), kind->input);
+}
+
+const char *family_name(Samples *pool, const Sample *kind)
+{
+    return samples_text(pool, "%s%s%s", kind->op, *kind->sum_kind ? " " : "", kind->sum_kind);
+}
+
+const char *variant_name(Samples *pool, const Sample *kind, bool in_full)
+{
+    if (kind->from_table)
+        return kind->tuning;
+    return samples_text(pool, "%s%s%s", kind->on_cpu ? "CPU" : "GPU ",
+                        kind->on_cpu ? "" : kind->mode, in_full ? details_of(pool, kind) : "");
+}
+
+const char *unit_name(const Series *series)
+{
+    const Sample *kind = series->kind;
+    const bool has_gpu_each = !kind->from_table && !kind->on_cpu && !kind->gpu_shared;
+    return strcmp(series->unit, has_gpu_each ? "ranks" : "gpus") == 0 ? "GPUs" : series->unit;
+}
+
+static const char *amount_of(Samples *pool, int64_t count, const char *plural)
+{
+    const size_t length = strlen(plural);
+    const bool singular = count == 1 && length > 1 && plural[length - 1] == 's';
+    return samples_text(pool, "%" PRId64 " %.*s", count, (int)(length - singular), plural);
+}
+
+const char *amount_name(Samples *pool, const Series *series, int64_t count)
+{
+    return amount_of(pool, count, unit_name(series));
+}
+
+const char *layout_name(Samples *pool, const Sample *layout)
+{
+    if (layout->from_table)
+        return amount_of(pool, layout->count, layout->unit);
+    return samples_text(pool, "%s, %s", amount_of(pool, layout->nodes, "nodes"),
+                        amount_of(pool, layout->ranks, "ranks"));
+}

@@ -1,0 +1,38 @@
+/* What the report calls things. The texts are kept by the Samples. */
+#ifndef VECSCALE_ANALYSIS_NAMES_H
+#define VECSCALE_ANALYSIS_NAMES_H
+
+#include "model/series.h"
+
+/* "add f64, n=1000, cuda resident, NVIDIA H100" */
+const char *series_name(Samples *pool, const Sample *kind);
+
+/* To four digits: "860.0 ms". Empty for NaN. */
+const char *time_name(Samples *pool, double seconds);
+
+/* "Strong scaling" */
+const char *scaling_name(const Sample *kind);
+
+/* "Strong scaling, f64, n=1000" */
+const char *study_name(Samples *pool, const Sample *kind);
+
+/* "sum exact" */
+const char *family_name(Samples *pool, const Sample *kind);
+
+/* "GPU resident" or "CPU". With `in_full`, also the tuning, the hardware and whether it is shared.
+ */
+const char *variant_name(Samples *pool, const Sample *kind, bool in_full);
+
+/* What a series counts, for readers: "GPUs" where its ranks have one each. */
+const char *unit_name(const Series *series);
+
+/* "1 GPU", "8 nodes" */
+const char *amount_name(Samples *pool, const Series *series, int64_t count);
+
+/* "2 nodes, 8 ranks" */
+const char *layout_name(Samples *pool, const Sample *layout);
+
+/* "2^28" if it is a power of two above 512, and else its digits. */
+const char *size_name(Samples *pool, int64_t n);
+
+#endif

@@ -1,0 +1,25 @@
+/* Where a report goes. A file appears whole or not at all. */
+#ifndef VECSCALE_ANALYSIS_OUTPUT_H
+#define VECSCALE_ANALYSIS_OUTPUT_H
+
+#include "model/scaling.h"
+#include "settings.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path; /* NULL for standard output */
+    FILE *stream;
+    char *text;
+    size_t length;
+} Output;
+
+/* Before any work: refuses an --output that cannot be written, or would cost the user an input. */
+Status output_check(const Settings *settings);
+
+void output_open(Output *output, const char *path);
+Status output_close(Output *output);
+
+Status output_plots(const Scaling *scaling, const Settings *settings);
+
+#endif

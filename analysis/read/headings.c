@@ -1,0 +1,156 @@
+#include "read/headings.h"
+
+#include "core/memory.h"
+#include "read/values.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *unit;
+    const char *words;
+} counted[] = {
+    {"nodes", "node nodes nnode nnodes numnodes allocnodes nodecount knoten "
+              "d\xc3\xbc\xc4\x9f\xc3\xbcm"},
+    {"gpus", "gpu gpus ngpu ngpus numgpus gcd gcds devices"},
+    {"ranks", "rank ranks nranks task tasks ntasks np proc procs nproc nprocs process processes"},
+    {"cores", "core cores ncores cpu cpus ncpus alloccpus processors"},
+    {"threads", "thread threads nthreads"},
+};
+
+static const char COUNT_FILLERS[] = "n no nr num number of count total mpi omp openmp compute used";
+static const char TIME_WORDS[] = "time times timing t seconds elapsed elapsedraw wall walltime "
+                                 "wallclock runtime duration real zeit laufzeit s\xc3\xbcre";
+static const char SIZE_WORDS[] = "size n elements cells atoms particles grid mesh points dofs "
+                                 "unknowns problem length";
+static const char OTHER_WORDS[] =
+    "speedup speed efficiency eff ideal expected linear scaling ratio percent share fraction std "
+    "stdev stddev sd sem error err variance deviation ci rate throughput bandwidth performance "
+    "perf flops gflops tflops mlups sypd fom score memory mem rss energy power cost limit "
+    "timelimit cputime timestamp timesteps steps iterations date start end submit id jobid index "
+    "comment comments note notes host hostname nodelist";
+static const char REPEAT_WORDS[] = "run rep repeat repetition trial iteration sample job seed";
+
+static bool is_letter(char c)
+{
+    return isalpha((unsigned char)c) || (c & 0x80);
+}
+
+/* Moves *word to the next word, and returns its length. WallTime is two words, GPUs one. */
+static size_t next_word(const char **word)
+{
+    while (**word && !is_letter(**word))
+        ++*word;
+    const char *text = *word;
+    size_t length = 0;
+    while (is_letter(text[length]) && !(length > 0 && isupper((unsigned char)text[length]) &&
+                                        islower((unsigned char)text[length - 1])))
+        length++;
+    return length;
+}
+
+#define FOR_EACH_WORD(word, length, name)                                                          \
+    size_t length;                                                                                 \
+    for (const char *word = (name); ((length) = next_word(&(word))); (word) += (length))
+
+bool heading_has_word(const char *name, const char *words)
+{
+    FOR_EACH_WORD (word, length, name)
+        if (is_among(word, length, words))
+            return true;
+    return false;
+}
+
+/* `only` tells whether the heading names nothing else. */
+static const char *counted_unit(const char *name, bool *only)
+{
+    const char *unit = NULL;
+    *only = true;
+    FOR_EACH_WORD (word, length, name) {
+        size_t i = 0;
+        while (i < LENGTH(counted) && !is_among(word, length, counted[i].words))
+            i++;
+        if (i == LENGTH(counted)) {
+            *only &= is_among(word, length, COUNT_FILLERS);
+        } else {
+            *only &= !unit || unit == counted[i].unit;
+            unit = counted[i].unit;
+        }
+    }
+    return unit;
+}
+
+/* A unit that something is divided by, as in GB/s, makes a rate; Time/s is a time. */
+static double time_unit(const char *name, bool min_is_minimum, bool *is_rate)
+{
+    double unit = 0;
+    bool after_per = false;
+    bool after_time = false;
+    FOR_EACH_WORD (word, length, name) {
+        const char *before = word;
+        while (before > name && before[-1] == ' ')
+            before--;
+        const bool bracketed = before > name && strchr("([", before[-1]);
+        const bool divides = after_per || (before > name && before[-1] == '/' && !after_time);
+        /* Single letters name other things too: 3D, M, H100. */
+        const bool doubtful = (!bracketed && !divides && is_among(word, length, "d m")) ||
+                              isdigit((unsigned char)word[length]) ||
+                              (min_is_minimum && is_among(word, length, "min"));
+        const double seconds = doubtful ? 0 : unit_seconds(word, length);
+        *is_rate |= seconds > 0 && divides;
+        unit = seconds > 0 ? seconds : unit;
+        after_per = is_among(word, length, "per");
+        after_time = is_among(word, length, TIME_WORDS);
+    }
+    return unit;
+}
+
+static double clock_unit(const char *name)
+{
+    return strcasestr(name, ":ss") ? 1 : strcasestr(name, "h:mm") ? 60 : 0;
+}
+
+Heading read_heading(const char *name, bool min_is_minimum)
+{
+    bool only_counts;
+    bool is_rate = false;
+    const char *counts = counted_unit(name, &only_counts);
+    Heading heading = {.unit = time_unit(name, min_is_minimum, &is_rate),
+                       .clock_unit = clock_unit(name)};
+    if (heading.clock_unit > 0)
+        heading.unit = 1;
+    const bool says_time = heading_has_word(name, TIME_WORDS);
+    const bool is_cost = counts && !says_time && heading.unit >= 3600; /* node hours */
+    /* "Time for 100 steps" is a time, and "Time steps" is not. */
+    const bool says_other =
+        heading_has_word(name, OTHER_WORDS) && !(says_time && heading_has_word(name, "for"));
+    const char *bracket = strchr(name, '(');
+    heading.may_count = counts && !says_time && bracket && bracket > name && bracket[-1] != ' ' &&
+                        strcasecmp(bracket, "(s)") == 0;
+    heading.counts = only_counts || heading.may_count ? counts : NULL;
+    if (counts && only_counts) {
+        heading.holds = HOLDS_COUNT;
+    } else if (!*name || is_rate || is_cost || says_other || strchr(name, '%')) {
+        heading.holds = HOLDS_OTHER;
+    } else if (says_time || heading.unit > 0) {
+        heading.holds = HOLDS_TIME;
+    } else if (counts) {
+        heading.holds = HOLDS_SETTING;
+    } else if (heading_has_word(name, SIZE_WORDS)) {
+        heading.holds = HOLDS_SIZE;
+    } else if (strpbrk(name, "([") ||
+               (heading_has_word(name, REPEAT_WORDS) && !heading_has_word(name, "name"))) {
+        heading.holds = HOLDS_OTHER;
+    }
+    return heading;
+}
+
+bool heading_is_called(const char *name, const char *wanted)
+{
+    const size_t length = strlen(wanted);
+    if (length == 0 || strncasecmp(name, wanted, length) != 0)
+        return false;
+    const char next = name[length + strspn(name + length, " ")];
+    return !next || next == '(' || next == '[';
+}

@@ -1,0 +1,177 @@
+#include "read/lines.h"
+
+#include "read/values.h"
+
+#include <errno.h>
+#include <string.h>
+
+void lines_begin(Lines *lines, FILE *in)
+{
+    *lines = (Lines){.in = in};
+    const int first = getc(in);
+    if (first == 0xff || first == 0xfe) {
+        lines->encoding = first == 0xff ? UTF16_LITTLE : UTF16_BIG;
+        getc(in);
+    } else {
+        ungetc(first, in);
+    }
+}
+
+static int next_utf16_unit(const Lines *lines)
+{
+    const int first = getc_unlocked(lines->in);
+    const int second = getc_unlocked(lines->in);
+    if (second == EOF)
+        return EOF;
+    return lines->encoding == UTF16_LITTLE ? second << 8 | first : first << 8 | second;
+}
+
+/* By hand, since iconv's modules are missing from minimal node images. */
+static int next_byte(Lines *lines)
+{
+    if (lines->encoding == UTF8)
+        return getc_unlocked(lines->in);
+    if (lines->pending_count > 0)
+        return lines->pending[--lines->pending_count];
+    int code = next_utf16_unit(lines);
+    if (code < 0x80)
+        return code;
+    if (code >> 10 == 0x36)
+        code = 0x10000 + ((code & 0x3ff) << 10) + (next_utf16_unit(lines) & 0x3ff);
+    const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    for (; lines->pending_count < more; code >>= 6)
+        lines->pending[lines->pending_count++] = (unsigned char)(0x80 | (code & 0x3f));
+    return (0xff80 >> more & 0xff) | code;
+}
+
+/* With \r and \r\n as \n. */
+static int next_character(Lines *lines)
+{
+    int c = next_byte(lines);
+    if (c == '\n' && lines->after_return)
+        c = next_byte(lines);
+    lines->after_return = c == '\r';
+    if (c != '\r' && c != '\n')
+        return c;
+    lines->lines_ended++;
+    return '\n';
+}
+
+/* A quote within a word, as in 3.5", opens nothing. */
+static bool opens_quote(const char *text, size_t used, size_t last_closed)
+{
+    return used == 0 || used == last_closed || (*text != '#' && strchr(",;\t|", text[used - 1]));
+}
+
+static Status read_line(Lines *lines, bool *ended)
+{
+    char *text = lines->text;
+    size_t used = 0;
+    size_t last_closed = 0;
+    bool quoted = false;
+    int c;
+    lines->number = lines->lines_ended + 1;
+    while ((c = next_character(lines)) != EOF && (quoted || c != '\n')) {
+        if (c == '\0')
+            return FAIL(STATUS_BAD_INPUT, "not a text file; save it as CSV in UTF-8");
+        if (used + 1 == LONGEST_LINE)
+            return FAIL(STATUS_BAD_INPUT, "a row reaches %d bytes; look for an unclosed quote",
+                        LONGEST_LINE);
+        if (c == '"') {
+            last_closed = quoted ? used + 1 : last_closed;
+            quoted = !quoted && opens_quote(text, used, last_closed);
+        }
+        text[used++] = (char)c;
+        if (used == 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) /* joined files have several */
+            used = 0;
+    }
+    text[used] = '\0';
+    *ended = c == EOF;
+    if (ferror_unlocked(lines->in))
+        return FAIL(STATUS_CANNOT_RUN, "cannot read: %s", strerror(errno));
+    if (quoted)
+        return FAIL(STATUS_BAD_INPUT, "a quote is never closed; the file may be cut short");
+    return STATUS_OK;
+}
+
+Status lines_next(Lines *lines)
+{
+    /* Empty rows, the rules under and around a heading, Markdown's fences, and DOS's end of file.
+     */
+    static const char nothing[] = " \t,;|\"-=+:`\x1a";
+    for (bool ended = false; !ended;) {
+        TRY(read_line(lines, &ended));
+        if (lines->text[strspn(lines->text, nothing)])
+            return STATUS_OK;
+    }
+    *lines->text = '\0';
+    return STATUS_OK;
+}
+
+const char *comment_text(const char *line)
+{
+    line += strspn(line, " \t");
+    const bool is_error_cell =
+        is_among(line, strcspn(line, " \t,;|"), "#DIV/0! #N/A #NAME? #NUM! #REF! #VALUE!");
+    if ((*line != '#' && *line != '%' && strncmp(line, "//", 2) != 0) || is_error_cell)
+        return NULL;
+    return line + strspn(line, "#%/ ");
+}
+
+static size_t blank_length(const char *text, char delimiter)
+{
+    if (*text == ' ' || (*text == '\t' && delimiter != '\t'))
+        return 1;
+    return text[0] == '\xc2' && text[1] == '\xa0' ? 2 : 0;
+}
+
+static bool ends_cell(const char *text, char delimiter)
+{
+    if (delimiter != ANY_SPACE && delimiter != WIDE_SPACE)
+        return *text == delimiter;
+    if (*text != ' ' && *text != '\t')
+        return false;
+    if (delimiter == WIDE_SPACE)
+        return *text == '\t' || text[1] == ' ';
+    const char next = text[strspn(text, " \t")];
+    return next != '(' && next != '['; /* a unit belongs to the name before it */
+}
+
+/* Copies one cell to *to, and returns where it ends. */
+static const char *take_cell(const char *from, char **to, char delimiter)
+{
+    while (blank_length(from, delimiter))
+        from += blank_length(from, delimiter);
+    char *next = *to;
+    if (*from == '"') {
+        for (from++; *from && (*from != '"' || *++from == '"'); from++)
+            *next++ = *from;
+    }
+    char *end = next;
+    while (*from && !ends_cell(from, delimiter)) {
+        const size_t blank = blank_length(from, delimiter);
+        *next++ = blank ? ' ' : *from;
+        from += blank ? blank : 1;
+        end = blank ? end : next;
+    }
+    *end = '\0';
+    *to = end + 1;
+    return from;
+}
+
+Status cells_split(Cells *cells, const char *line, char delimiter)
+{
+    char *to = cells->text;
+    cells->count = cells->filled = 0;
+    for (;; line++) {
+        if (cells->count == MOST_CELLS)
+            return FAIL(STATUS_BAD_INPUT, "a row has over %d columns; keep those that matter",
+                        MOST_CELLS);
+        cells->cell[cells->count] = to;
+        line = take_cell(line, &to, delimiter);
+        if (*cells->cell[cells->count++])
+            cells->filled = cells->count;
+        if (!*line)
+            return STATUS_OK;
+    }
+}

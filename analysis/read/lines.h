@@ -1,0 +1,45 @@
+/* A text file, line by line and cell by cell, however it was saved. */
+#ifndef VECSCALE_ANALYSIS_LINES_H
+#define VECSCALE_ANALYSIS_LINES_H
+
+#include "core/status.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { LONGEST_LINE = 1 << 16, MOST_CELLS = 1024 };
+
+typedef struct {
+    FILE *in;
+    enum { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
+    unsigned char pending[4]; /* the rest of a character that came as UTF-16, last byte first */
+    int pending_count;
+    bool after_return;
+    long lines_ended;
+    long number; /* of the line where `text` starts */
+    char text[LONGEST_LINE];
+} Lines;
+
+/* Reads UTF-8, or UTF-16 with a byte order mark. `in` need not be seekable. */
+void lines_begin(Lines *lines, FILE *in);
+
+/* The next line that holds anything; a quoted cell may span several. At the end, text is empty. */
+Status lines_next(Lines *lines);
+
+/* Where a comment's words start; NULL if the line is no comment. */
+const char *comment_text(const char *line);
+
+/* Delimiters besides , ; | and tab. */
+enum { ANY_SPACE = ' ', WIDE_SPACE = '_' };
+
+typedef struct {
+    size_t count;
+    size_t filled; /* up to the last cell that is not empty */
+    char *cell[MOST_CELLS];
+    char text[LONGEST_LINE + 1];
+} Cells;
+
+/* Unquotes and trims the cells. Fails if there are too many. */
+Status cells_split(Cells *cells, const char *line, char delimiter);
+
+#endif

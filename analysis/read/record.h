@@ -1,0 +1,14 @@
+/* vecscale's own records, as written or as a spreadsheet has saved them again. */
+#ifndef VECSCALE_ANALYSIS_RECORD_H
+#define VECSCALE_ANALYSIS_RECORD_H
+
+#include "model/samples.h"
+#include "read/lines.h"
+
+/* The delimiter, if this line is a record's heading, and else 0. */
+char record_delimiter(const char *line);
+
+/* From the heading, which `lines` holds, to the end. Keeps no rank's row in memory. */
+Status read_record(const char *path, Lines *lines, Samples *samples);
+
+#endif

@@ -1,0 +1,16 @@
+/* One row of a record: its cells parsed and checked, and what a sample keeps of it. */
+#ifndef VECSCALE_ANALYSIS_RECORD_ROW_H
+#define VECSCALE_ANALYSIS_RECORD_ROW_H
+
+#include "core/record.h"
+#include "model/samples.h"
+
+/* Sets the member, also from a spreadsheet's spelling. Text points into the cell. */
+Status record_parse_cell(const Field *field, char *cell, RecordRow *row);
+
+Status record_check_case(const RecordRow *row);
+
+/* `resaved`: another program has written the file, and may have rounded the sum. */
+Sample record_sample(Samples *samples, const RecordRow *row, bool resaved);
+
+#endif

@@ -1,0 +1,47 @@
+#include "render/document.h"
+
+#include <stdlib.h>
+
+enum { MOST_OF_A_KIND = 10 };
+
+static void add_first_few(Sentences *to, const Sentences *from, const Document *document,
+                          Samples *pool)
+{
+    const size_t most = document->in_full ? from->count : MOST_OF_A_KIND;
+    for (size_t i = 0; i < from->count && i < most; i++)
+        sentences_add(to, from->items[i]);
+    if (from->count > most)
+        sentences_add(to,
+                      samples_text(pool, "And %zu more, which --all lists.", from->count - most));
+}
+
+static void put_section(const Document *document, const char *title, Sentences *items,
+                        bool alarming)
+{
+    if (items->count > 0) {
+        document->style->heading(document->out, 1, title);
+        document->style->list(document->out, items, alarming);
+    }
+    free(items->items);
+}
+
+void document_put_alarms(const Document *document, Samples *samples, const Sentences *mismatches)
+{
+    Sentences alarms = {0};
+    add_first_few(&alarms, mismatches, document, samples);
+    if (samples->wrong > 0)
+        sentences_add(&alarms, samples_text(samples,
+                                            "%zu case(s) failed verification and are left "
+                                            "out; the notes name them.",
+                                            samples->wrong));
+    put_section(document, "Wrong answers", &alarms, true);
+}
+
+void document_put_notes(const Document *document, Samples *samples, const Sentences *cautions)
+{
+    Sentences notes = {0};
+    add_first_few(&notes, cautions, document, samples);
+    add_first_few(&notes, &samples->warnings, document, samples);
+    add_first_few(&notes, &samples->notes, document, samples);
+    put_section(document, "Notes", &notes, false);
+}

@@ -1,0 +1,35 @@
+/* A report for people is written once, as headings, sentences, tables and plots, in any style. */
+#ifndef VECSCALE_ANALYSIS_DOCUMENT_H
+#define VECSCALE_ANALYSIS_DOCUMENT_H
+
+#include "core/table.h"
+#include "render/plot.h"
+
+/* Only `begin`, `end`, `plots` and `fold` may be NULL. */
+typedef struct {
+    void (*begin)(FILE *out, const char *title);
+    void (*heading)(FILE *out, int level, const char *text);
+    void (*paragraph)(FILE *out, const char *text);
+    void (*list)(FILE *out, const Sentences *items, bool alarming);
+    void (*table)(FILE *out, Table *table); /* frees it */
+    void (*plots)(FILE *out, const Plots *plots, bool featured);
+    void (*fold)(FILE *out, const char *label); /* hides what follows, until a NULL label */
+    void (*end)(FILE *out);
+} Style;
+
+extern const Style text_style, markdown_style, latex_style, html_style;
+
+typedef struct {
+    FILE *out;
+    const Style *style;
+    bool in_full; /* every table, even where nothing can be folded away */
+    bool log_axes;
+} Document;
+
+/* Wrong answers and mismatches, if there are any. */
+void document_put_alarms(const Document *document, Samples *samples, const Sentences *mismatches);
+
+/* The first few of each list, if there are any. */
+void document_put_notes(const Document *document, Samples *samples, const Sentences *cautions);
+
+#endif

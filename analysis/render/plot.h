@@ -1,0 +1,57 @@
+/* What a plot shows, apart from how it is drawn. */
+#ifndef VECSCALE_ANALYSIS_PLOT_H
+#define VECSCALE_ANALYSIS_PLOT_H
+
+#include "model/scaling.h"
+
+#include <stdio.h>
+
+enum { PLOT_STYLES = 7 };
+
+typedef struct {
+    double x;
+    double y;
+    double low; /* the error bar; NaN if there is none */
+    double high;
+} Mark;
+
+typedef struct {
+    const char *label;
+    int style;     /* colour and symbol, below PLOT_STYLES */
+    bool is_guide; /* the ideal or a ceiling, as a dashed line */
+    Mark *marks;
+    size_t count;
+} Curve;
+
+typedef enum { AXIS_PLAIN, AXIS_COUNT, AXIS_SIZE, AXIS_SECONDS, AXIS_PERCENT } AxisKind;
+
+typedef struct {
+    const char *label;
+    AxisKind kind;
+    bool log;
+} Axis;
+
+typedef struct {
+    const char *title;
+    const char *subject;
+    const char *file_name;
+    bool featured;
+    bool in_rows; /* each curve is one labelled row with one mark, whose y runs along the x axis */
+    Axis x;
+    Axis y;
+    Curve *curves;
+    size_t count;
+} Plot;
+
+typedef struct {
+    Plot *items;
+    size_t count;
+} Plots;
+
+Plots plots_make(const Scaling *scaling, bool log_axes);
+void plots_free(Plots *plots);
+
+/* One <svg> element, which serves as a file or within a page. */
+void plot_draw(const Plot *plot, FILE *out);
+
+#endif

@@ -1,0 +1,158 @@
+/* Findings, plots, tables, set-up. What would not read at a glance is folded away or left to --all.
+ */
+#include "model/names.h"
+#include "render/render.h"
+#include "render/tables.h"
+
+enum { FEW_SERIES = 4 };
+
+/* False if the style cannot fold, and the user has not asked for everything. */
+static bool begin_extra(const Document *document, const char *label)
+{
+    if (document->style->fold && !document->in_full)
+        document->style->fold(document->out, label);
+    return document->style->fold || document->in_full;
+}
+
+static void end_extra(const Document *document)
+{
+    begin_extra(document, NULL);
+}
+
+static void put_series(Samples *pool, const Series *series, const Document *document)
+{
+    const Style *style = document->style;
+    Table speed = speed_table(pool, series);
+    Table causes = cause_table(pool, series);
+    style->heading(document->out, 2, series->name);
+    style->table(document->out, &speed);
+    style->table(document->out, &causes);
+    if (series->point_count > 1)
+        style->paragraph(document->out,
+                         samples_text(pool, "It %s%s%s%s", series->summary, series->fit ? " " : "",
+                                      series->fit ? series->fit : "",
+                                      series->threads_vary
+                                          ? " Threads for each rank differ between "
+                                            "these points, and are not counted."
+                                          : ""));
+}
+
+/* Returns how many series have no tables of their own. */
+static size_t put_study(Samples *pool, const Study *study, const Document *document)
+{
+    const SeriesList *list = &study->series;
+    document->style->heading(document->out, 1, study_name(pool, study->lead->kind));
+    if (list->count > 1) {
+        Table overview = overview_table(pool, study);
+        document->style->table(document->out, &overview);
+    }
+    if (list->count <= FEW_SERIES) {
+        FOR_EACH_SERIES (series, list)
+            put_series(pool, series, document);
+        return 0;
+    }
+    put_series(pool, study->lead, document);
+    if (!begin_extra(document, samples_text(pool, "The other %zu series", list->count - 1)))
+        return list->count - 1;
+    FOR_EACH_SERIES (series, list)
+        if (series != study->lead)
+            put_series(pool, series, document);
+    end_extra(document);
+    return 0;
+}
+
+/* Returns where the next group starts. */
+static size_t put_sweep_group(const Scaling *scaling, size_t first, const Document *document)
+{
+    Samples *pool = scaling->samples;
+    const Sweep *group = &scaling->sweeps.items[first];
+    size_t count = 1;
+    while (first + count < scaling->sweeps.count &&
+           compare_sweep_groups(group->kind, group[count].kind) == 0)
+        count++;
+    Table sizes = size_table(pool, group, count);
+    document->style->heading(document->out, 2,
+                             samples_text(pool, "%s %s on %s", family_name(pool, group->kind),
+                                          group->kind->type, group->layout));
+    document->style->table(document->out, &sizes);
+    for (const Sweep *sweep = group; sweep < group + count; sweep++)
+        if (sweep->verdict)
+            document->style->paragraph(document->out,
+                                       samples_text(pool, "Against the CPU, %s %s.",
+                                                    variant_name(pool, sweep->kind, false),
+                                                    sweep->verdict));
+    return first + count;
+}
+
+static size_t put_sweeps(const Scaling *scaling, const Document *document)
+{
+    const size_t count = scaling->sweeps.count;
+    if (count == 0)
+        return 0;
+    document->style->heading(document->out, 1, "Size sweeps");
+    size_t next = put_sweep_group(scaling, 0, document);
+    if (next == count || !begin_extra(document, "The other sweeps"))
+        return count - next;
+    while (next < count)
+        next = put_sweep_group(scaling, next, document);
+    end_extra(document);
+    return 0;
+}
+
+static void put_plots(const Plots *plots, const Document *document)
+{
+    size_t others = 0;
+    for (size_t i = 0; i < plots->count; i++)
+        others += !plots->items[i].featured;
+    if (plots->count == 0)
+        return;
+    document->style->heading(document->out, 1, "Plots");
+    document->style->plots(document->out, plots, true);
+    document->style->paragraph(
+        document->out, "Points are medians. Bars are 95% intervals where there are six jobs, "
+                       "or one job with six repetitions, and otherwise the range.");
+    if (others > 0 && begin_extra(document, "More plots")) {
+        document->style->plots(document->out, plots, false);
+        end_extra(document);
+    }
+}
+
+static void put_setup(Samples *samples, const Document *document)
+{
+    Table setup = setup_table(samples);
+    if (setup.count > strlen(setup.layout)) {
+        document->style->heading(document->out, 1, "Set-up of the runs");
+        document->style->table(document->out, &setup);
+    }
+    table_free(&setup);
+}
+
+void scaling_put_document(const Scaling *scaling, const Document *document)
+{
+    Samples *pool = scaling->samples;
+    const Style *style = document->style;
+    Plots plots = style->plots ? plots_make(scaling, document->log_axes) : (Plots){0};
+    if (style->begin)
+        style->begin(document->out, "Scaling report");
+    document_put_alarms(document, pool, &scaling->mismatches);
+    if (scaling->findings.count > 0) {
+        style->heading(document->out, 1, "Findings");
+        style->list(document->out, &scaling->findings, false);
+    }
+    document_put_notes(document, pool, &scaling->cautions);
+    put_plots(&plots, document);
+    plots_free(&plots);
+
+    size_t hidden = 0;
+    for (const Study *study = scaling->studies; study < scaling->studies + scaling->study_count;
+         study++)
+        if (!study->is_swept || document->in_full)
+            hidden += put_study(pool, study, document);
+    hidden += put_sweeps(scaling, document);
+    if (hidden > 0)
+        style->paragraph(document->out,
+                         samples_text(pool, "--all adds the tables of %zu more series.", hidden));
+    put_setup(pool, document);
+    if (style->end)
+        style->end(document->out);
+}

@@ -1,0 +1,212 @@
+#include "render/tables.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "model/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_SETUP_VALUES = 8 };
+
+static void add_count(Table *table, int64_t count)
+{
+    table_cell(table, count > 0 ? format_integer(count).text : "");
+}
+
+static void add_percent(Table *table, double share, int decimals)
+{
+    table_number(table, 100 * share, decimals, "%");
+}
+
+static void add_rate(Table *table, const Point *point)
+{
+    table_number(table, point->gb_per_s, point->gb_per_s < 1 ? 3 : 1, "");
+    table_number(table, point->percent_of_peak, 1, "%");
+}
+
+static void add_hours(Table *table, Samples *pool, double hours)
+{
+    table_cell(table,
+               isfinite(hours) ? samples_text(pool, hours < 100 ? "%.3g" : "%.0f", hours) : "");
+}
+
+static void add_note(Table *table, Samples *pool, const Point *first, const Point *last)
+{
+    bool disputed = false, unfinished = false, in_cache = false;
+    for (const Point *point = first; point <= last; point++) {
+        disputed |= point->disputed;
+        unfinished |= point->unfinished;
+        in_cache |= point->in_cache;
+    }
+    const char *note =
+        samples_text(pool, "%s%s%s", disputed ? ", ANSWERS DIFFER" : "",
+                     unfinished ? ", unfinished run" : "", in_cache ? ", in cache" : "");
+    table_cell(table, *note ? note + 2 : "");
+}
+
+/* Hardware and tuning are spelt out only where they tell two rows apart. */
+static const char *short_name(Samples *pool, const Study *study, const Sample *kind)
+{
+    if (kind->from_table)
+        return kind->tuning;
+    bool in_full = false;
+    FOR_EACH_SERIES (other, &study->series)
+        in_full |= other->kind->mode == kind->mode && compare_variants(other->kind, kind) != 0;
+    return samples_text(pool, "%s, %s%s", family_name(pool, kind),
+                        variant_name(pool, kind, in_full),
+                        kind->gpu_shared && !in_full ? ", shared" : "");
+}
+
+Table overview_table(Samples *pool, const Study *study)
+{
+    static const char *const heading[] = {"case",       "baseline",  "time",    "GB/s",
+                                          "of peak",    "GPU/CPU",   "largest", "speed-up",
+                                          "efficiency", "scales to", "note"};
+    Table table = {.layout = "lrrrrrrrrrl"};
+    table_cells(&table, heading, LENGTH(heading));
+    FOR_EACH_SERIES (series, &study->series) {
+        const Point *base = series->points;
+        const Point *last = last_point(series);
+        const bool scales = last > base;
+        table_cell(&table, short_name(pool, study, series->kind));
+        table_cell(&table, amount_name(pool, series, base->count));
+        table_cell(&table, time_name(pool, base->seconds));
+        add_rate(&table, base);
+        table_number(&table, base->gpu_over_cpu, 2, "x");
+        table_cell(&table, scales ? amount_name(pool, series, last->count) : "");
+        table_number(&table, scales ? last->speedup : NAN, 2, "");
+        add_percent(&table, scales ? last->efficiency : NAN, 1);
+        table_cell(&table, scales ? amount_name(pool, series, series->scales_to) : "");
+        add_note(&table, pool, base, last);
+    }
+    return table;
+}
+
+Table speed_table(Samples *pool, const Series *series)
+{
+    const bool from_table = series->kind->from_table;
+    const char *const heading[] = {from_table ? unit_name(series) : "nodes",
+                                   "ranks",
+                                   "threads",
+                                   "runs",
+                                   "time",
+                                   "GB/s",
+                                   "of peak",
+                                   "speed-up",
+                                   "efficiency",
+                                   "GPU/CPU",
+                                   "note"};
+    Table table = {.layout = "rrrrrrrrrrl"};
+    table_cells(&table, heading, LENGTH(heading));
+    FOR_EACH_POINT (point, series) {
+        add_count(&table, from_table ? point->count : point->nodes);
+        add_count(&table, point->ranks);
+        add_count(&table, series->kind->on_cpu ? point->threads : NO_COUNT);
+        add_count(&table, point->runs);
+        table_cell(&table, time_name(pool, point->seconds));
+        add_rate(&table, point);
+        table_number(&table, point->speedup, 2, "");
+        add_percent(&table, point->efficiency, 1);
+        table_number(&table, point->gpu_over_cpu, 2, "x");
+        add_note(&table, pool, point, point);
+    }
+    return table;
+}
+
+static const char *describe_interval(Samples *pool, const Point *point)
+{
+    if (!point->interval_over)
+        return "";
+    return samples_text(
+        pool, "%+.1f%% %+.1f%% (%s)", 100 * (point->seconds_ci_low / point->seconds - 1),
+        100 * (point->seconds_ci_high / point->seconds - 1), point->runs > 1 ? "runs" : "one job");
+}
+
+Table cause_table(Samples *pool, const Series *series)
+{
+    const char *const heading[] = {unit_name(series), "step efficiency", "Karp-Flatt",  "GPU-hours",
+                                   "node-hours",      "core-hours",      "imbalance",   "in MPI",
+                                   "IQR in a job",    "range of runs",   "95% interval"};
+    const bool is_record = !series->kind->from_table;
+    Table table = {.layout = "rrrrrrrrrrl"};
+    table_cells(&table, heading, LENGTH(heading));
+    FOR_EACH_POINT (point, series) {
+        add_count(&table, point->count);
+        add_percent(&table, point->step_efficiency, 1);
+        add_percent(&table, point->serial_fraction, 2);
+        add_hours(&table, pool, point->gpu_hours);
+        add_hours(&table, pool, isfinite(point->gpu_hours) ? NAN : point->node_hours);
+        add_hours(&table, pool, is_record ? NAN : point->core_hours);
+        add_percent(&table, point->imbalance, 1);
+        add_percent(&table, point->mpi_share, 1);
+        add_percent(&table, point->spread_within, 1);
+        add_percent(&table, point->spread_between, 1);
+        table_cell(&table, describe_interval(pool, point));
+    }
+    return table;
+}
+
+Table size_table(Samples *pool, const Sweep *group, size_t count)
+{
+    static const char *const heading[] = {"variant", "threads", "n",       "time",
+                                          "GB/s",    "of peak", "GPU/CPU", "note"};
+    Table table = {.layout = "lrrrrrrl"};
+    table_cells(&table, heading, LENGTH(heading));
+    for (const Sweep *sweep = group; sweep < group + count; sweep++)
+        for (size_t i = 0; i < sweep->count; i++) {
+            const Point *point = sweep->points[i];
+            table_cell(&table, i == 0 ? variant_name(pool, sweep->kind, true) : "");
+            add_count(&table, i == 0 && sweep->kind->on_cpu ? point->threads : NO_COUNT);
+            table_cell(&table, size_name(pool, point->n));
+            table_cell(&table, time_name(pool, point->seconds));
+            add_rate(&table, point);
+            table_number(&table, point->gpu_over_cpu, 2, "x");
+            add_note(&table, pool, point, point);
+        }
+    return table;
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *list_values(Samples *samples, SetupItem item)
+{
+    Sentences values = {0};
+    for (const Sample *sample = samples->items; sample < samples->items + samples->count; sample++)
+        if (sample->setup && *sample->setup->item[item])
+            sentences_add(&values, sample->setup->item[item]);
+    if (values.count == 0)
+        return "";
+    qsort(values.items, values.count, sizeof *values.items, by_text);
+    const char *first = values.items[0];
+    const char *last = values.items[values.count - 1];
+    const char *list = first;
+    size_t distinct = 1;
+    for (size_t i = 1; i < values.count; i++)
+        if (values.items[i] != values.items[i - 1] && ++distinct <= MOST_SETUP_VALUES)
+            list = samples_text(samples, "%s; %s", list, values.items[i]);
+    free(values.items);
+    if (item == SETUP_DATE && distinct > 1)
+        return samples_text(samples, "%s to %s", first, last);
+    return distinct > MOST_SETUP_VALUES ? samples_text(samples, "%s; and %zu more, up to %s", list,
+                                                       distinct - MOST_SETUP_VALUES, last)
+                                        : list;
+}
+
+Table setup_table(Samples *samples)
+{
+    static const char *const names[SETUP_ITEMS] = {"Started", "SLURM jobs",   "GPU",
+                                                   "CPU",     "vecscale",     "Compiler",
+                                                   "MPI",     "CUDA runtime", "CUDA driver"};
+    Table table = {.layout = "ll"};
+    table_cells(&table, (const char *const[]){"item", "in these runs"}, 2);
+    for (SetupItem item = 0; item < SETUP_ITEMS; item++) {
+        const char *const row[] = {names[item], list_values(samples, item)};
+        if (*row[1])
+            table_cells(&table, row, LENGTH(row));
+    }
+    return table;
+}

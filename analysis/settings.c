@@ -1,0 +1,133 @@
+#include "settings.h"
+
+#include "core/arguments.h"
+#include "read/values.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Settings settings;
+    const char *efficiency;
+    const char *threshold;
+    int decimal;
+} Given;
+
+static const char *format_name(int format)
+{
+    static const char *const names[REPORT_FORMATS] = {"text",     "csv",   "json",
+                                                      "markdown", "latex", "html"};
+    return format < REPORT_FORMATS ? names[format] : NULL;
+}
+
+static const char *axes_name(int axes)
+{
+    return axes == 0 ? "log" : axes == 1 ? "linear" : NULL;
+}
+
+static const char *mark_name(int mark)
+{
+    return mark == 0 ? "point" : mark == 1 ? "comma" : NULL;
+}
+
+// clang-format off
+#define AT(kind, member) OPTION_##kind, offsetof(Given, member)
+
+static const Option options[] = {
+    {"--format", "NAME", AT(NAME, settings.format), .names = format_name,
+     .help = "text, csv, json, markdown, latex, html\n"
+             "(default: as the name of --output ends, or text)"},
+    {"--output", "FILE", AT(TEXT, settings.output), .help = "in place of standard output"},
+    {"--all", "", AT(FLAG, settings.all), .help = "every table, or every compared point"},
+    {"--plots", "DIR", AT(TEXT, settings.plots), .help = "also write each plot as an SVG file"},
+    {"--axes", "NAME", AT(NAME, settings.linear_axes), .names = axes_name,
+     .help = "of the plots: log (default), linear"},
+    {"--efficiency", "SHARE", AT(TEXT, efficiency),
+     .help = "the least that counts as scaling (default 75%)"},
+    {"--threshold", "SHARE", AT(TEXT, threshold),
+     .help = "compare: the least change that counts (default 5%)"},
+    {"--count", "COLUMN", AT(TEXT, settings.hints.count),
+     .help = "a table's column of nodes, GPUs, ranks, cores or threads"},
+    {"--time", "COLUMNS", AT(TEXT, settings.hints.time), .help = "its columns of times"},
+    {"--group", "COLUMNS", AT(TEXT, settings.hints.group),
+     .help = "those that tell series apart; none pools equal counts"},
+    {"--weak", "", AT(FLAG, settings.hints.weak), .help = "its work grows with the count"},
+    {"--decimal", "NAME", AT(NAME, decimal), .names = mark_name,
+     .help = "its decimal mark, where 1,234 leaves doubt: point, comma"},
+    {"--version", "", AT(FLAG, settings.version), .help = "print the version"},
+    {"--help", "", AT(FLAG, settings.help), .help = "print this text"},
+    {0},
+};
+// clang-format on
+
+void settings_print_help(void)
+{
+    fputs("Usage: vecscale-report [scaling] [options] PATH...\n"
+          "       vecscale-report compare [options] OLD NEW\n\n"
+          "scaling reports time, speed-up and efficiency, and how far a study scales.\n"
+          "compare lists the points whose time has changed beyond the noise.\n"
+          "A PATH is a record of vecscale, a folder of them such as results/, any table\n"
+          "with counts and times, the output of sacct -P, or - for standard input.\n\n",
+          stdout);
+    arguments_print_help(stdout, options);
+    fputs(
+        "\nExit status: 0 fine, 1 could not run, 2 wrong usage or input, 3 a wrong answer or\n"
+        "runs that disagree (the report is still written), 4 a regression, 5 nothing to compare.\n",
+        stdout);
+}
+
+/* 75%, 75 and 0.75 are the same share. */
+static Status parse_share(const char *option, const char *text, double *share)
+{
+    char *end;
+    const double number = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(number >= 0 && number <= 1000))
+        return FAIL(STATUS_BAD_INPUT, "%s is '%s'; write it like 7.5%%", option, text);
+    if (!*end && number == 1)
+        return FAIL(STATUS_BAD_INPUT, "%s 1 may mean 1%% or 100%%; add the %% sign", option);
+    *share = *end || number > 1 ? number / 100 : number;
+    return STATUS_OK;
+}
+
+static int format_by_ending(const char *path)
+{
+    static const char *const endings[REPORT_FORMATS] = {".txt", ".csv", ".json",
+                                                        ".md",  ".tex", ".html .htm"};
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (int format = 0; ending && format < REPORT_FORMATS; format++)
+        if (is_among(ending, strlen(ending), endings[format]))
+            return format;
+    return AS_TEXT;
+}
+
+static Status check_operands(const Settings *settings)
+{
+    if (settings->compares && settings->path_count != 2)
+        return FAIL(STATUS_BAD_INPUT,
+                    "compare takes two paths; put each side's records in a folder");
+    if (settings->compares && settings->plots)
+        return FAIL(STATUS_BAD_INPUT, "compare draws no plots; leave out --plots");
+    if (settings->path_count == 0)
+        return FAIL(STATUS_BAD_INPUT, "no records given; try vecscale-report results/");
+    return STATUS_OK;
+}
+
+Status settings_parse(int count, char **words, Settings *settings)
+{
+    Given given = {.settings.format = -1, .efficiency = "75%", .threshold = "5%", .decimal = -1};
+    int operands;
+    TRY(arguments_parse(options, count, words, &given, &operands));
+    *settings = given.settings;
+    if (settings->help || settings->version)
+        return STATUS_OK;
+    settings->compares = operands > 0 && strcmp(words[0], "compare") == 0;
+    const int commands = settings->compares || (operands > 0 && strcmp(words[0], "scaling") == 0);
+    settings->paths = words + commands;
+    settings->path_count = operands - commands;
+    if (given.decimal >= 0)
+        settings->hints.decimal = ".,"[given.decimal];
+    if (settings->format < 0)
+        settings->format = format_by_ending(settings->output);
+    TRY(parse_share("--efficiency", given.efficiency, &settings->efficiency));
+    TRY(parse_share("--threshold", given.threshold, &settings->threshold));
+    return check_operands(settings);
+}

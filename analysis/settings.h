@@ -1,0 +1,36 @@
+/* The command line of vecscale-report. */
+#ifndef VECSCALE_ANALYSIS_SETTINGS_H
+#define VECSCALE_ANALYSIS_SETTINGS_H
+
+#include "read/read.h"
+
+typedef enum {
+    AS_TEXT,
+    AS_CSV,
+    AS_JSON,
+    AS_MARKDOWN,
+    AS_LATEX,
+    AS_HTML,
+    REPORT_FORMATS
+} ReportFormat;
+
+typedef struct {
+    bool compares;
+    char **paths;
+    int path_count;
+    int format;
+    const char *output;
+    const char *plots;
+    int linear_axes;
+    double efficiency;
+    double threshold;
+    TableHints hints;
+    bool all;
+    bool help;
+    bool version;
+} Settings;
+
+Status settings_parse(int count, char **words, Settings *settings);
+void settings_print_help(void);
+
+#endif
