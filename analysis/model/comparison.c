@@ -4,6 +4,7 @@
 #include "model/agreement.h"
 #include "model/names.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -63,6 +64,7 @@ static void add_change(Comparison *comparison, const Point *before, const Point 
 {
     static const char *const verdicts[OUTCOMES] = {"slower",    "faster",   "within noise",
                                                    "unchanged", "only old", "only new"};
+    assert(before || after);
     const Sample *layout = before ? before->layout : after->layout;
     Change change = {
         .outcome = !after    ? ONLY_OLD

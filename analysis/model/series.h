@@ -89,10 +89,10 @@ int compare_layouts(const Sample *x, const Sample *y);
 int64_t fixed_size(const Sample *sample);
 
 #define FOR_EACH_SERIES(series, list)                                                              \
-    for (Series *series = (list)->items; (series) < (list)->items + (list)->count; (series)++)
+    for (Series * (series) = (list)->items; (series) < (list)->items + (list)->count; (series)++)
 
 #define FOR_EACH_POINT(point, series)                                                              \
-    for (Point *point = (series)->points; (point) < (series)->points + (series)->point_count;      \
+    for (Point * (point) = (series)->points; (point) < (series)->points + (series)->point_count;   \
          (point)++)
 
 static inline const Point *last_point(const Series *series)

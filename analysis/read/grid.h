@@ -45,6 +45,6 @@ const char *grid_column_names(const Grid *grid);
     FAIL(STATUS_BAD_INPUT, "%s:%ld: " format, (grid)->path, (row)->line, __VA_ARGS__)
 
 #define FOR_EACH_ROW(row, grid)                                                                    \
-    for (Row *row = (grid)->rows; (row) < (grid)->rows + (grid)->row_count; (row)++)
+    for (Row * (row) = (grid)->rows; (row) < (grid)->rows + (grid)->row_count; (row)++)
 
 #endif

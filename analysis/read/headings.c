@@ -52,7 +52,7 @@ static size_t next_word(const char **word)
 
 #define FOR_EACH_WORD(word, length, name)                                                          \
     size_t length;                                                                                 \
-    for (const char *word = (name); ((length) = next_word(&(word))); (word) += (length))
+    for (const char *(word) = (name); ((length) = next_word(&(word))); (word) += (length))
 
 bool heading_has_word(const char *name, const char *words)
 {
@@ -129,20 +129,16 @@ Heading read_heading(const char *name, bool min_is_minimum)
     heading.may_count = counts && !says_time && bracket && bracket > name && bracket[-1] != ' ' &&
                         strcasecmp(bracket, "(s)") == 0;
     heading.counts = only_counts || heading.may_count ? counts : NULL;
-    if (counts && only_counts) {
-        heading.holds = HOLDS_COUNT;
-    } else if (!*name || is_rate || is_cost || says_other || strchr(name, '%')) {
-        heading.holds = HOLDS_OTHER;
-    } else if (says_time || heading.unit > 0) {
-        heading.holds = HOLDS_TIME;
-    } else if (counts) {
-        heading.holds = HOLDS_SETTING;
-    } else if (heading_has_word(name, SIZE_WORDS)) {
-        heading.holds = HOLDS_SIZE;
-    } else if (strpbrk(name, "([") ||
-               (heading_has_word(name, REPEAT_WORDS) && !heading_has_word(name, "name"))) {
-        heading.holds = HOLDS_OTHER;
-    }
+    const bool is_other = !*name || is_rate || is_cost || says_other || strchr(name, '%');
+    const bool is_label = strpbrk(name, "([") ||
+                          (heading_has_word(name, REPEAT_WORDS) && !heading_has_word(name, "name"));
+    heading.holds = counts && only_counts                ? HOLDS_COUNT
+                    : is_other                           ? HOLDS_OTHER
+                    : says_time || heading.unit > 0      ? HOLDS_TIME
+                    : counts                             ? HOLDS_SETTING
+                    : heading_has_word(name, SIZE_WORDS) ? HOLDS_SIZE
+                    : is_label                           ? HOLDS_OTHER
+                                                         : HOLDS_UNKNOWN;
     return heading;
 }
 

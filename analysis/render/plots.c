@@ -145,6 +145,8 @@ static void add_study_plots(Maker *maker, const Study *study, bool featured)
     const SeriesList *list = &study->series;
     bool *done = allocate_zeroed(list->count, sizeof *done);
     for (size_t first = 0; first < list->count && maker->plots.count < MOST_PLOTS; first++) {
+        if (list->items[first].point_count < 2)
+            continue;
         const Series *group[PLOT_STYLES];
         size_t count = 0;
         bool has_lead = false;

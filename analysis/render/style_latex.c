@@ -2,6 +2,8 @@
 #include "render/document.h"
 #include "render/escape.h"
 
+#include <assert.h>
+
 enum { LONGEST_UNWRAPPED = 36 };
 
 static void put_between(FILE *out, const char *before, const char *text, const char *after)
@@ -44,6 +46,7 @@ static void table(FILE *out, Table *cells)
 {
     table_drop_empty_columns(cells);
     const size_t columns = strlen(cells->layout);
+    assert(columns > 0);
     fputs("{\\small\\begin{longtable}{", out);
     for (size_t column = 0; column < columns; column++) {
         bool wraps = false;

@@ -62,7 +62,9 @@ class Figures(reporting.Case):
 
     def test_amdahls_law_is_recovered_from_its_own_times(self):
         random = np.random.default_rng(5)
-        for serial, base in zip(random.uniform(0, 0.5, 12), random.integers(1, 64, 12)):
+        for serial, base in zip(
+            random.uniform(0, 0.5, 12), random.integers(1, 64, 12), strict=True
+        ):
             rows = [f"{base * p},{7 * (serial + (1 - serial) / p):.17g}" for p in (1, 3, 8, 50)]
             (self.folder / "t.csv").write_text("\n".join(["nodes,seconds", *rows]))
             (series,) = self.as_json("t.csv")["series"]

@@ -24,7 +24,7 @@ function inspect(frame) {
   const shown = (selector) => all(selector).filter((item) => !item.closest("details")).length;
   const tables = shown("table"), plots = shown("svg");
   all("details").forEach((details) => { details.open = true; });
-  if (page.documentElement.scrollWidth > frame.clientWidth) faults.push("the page scrolls sideways");
+  if (page.documentElement.scrollWidth > frame.clientWidth) faults.push("scrolls sideways");
   for (const svg of all("svg")) {
     const outer = svg.getBoundingClientRect();
     if (outer.width < 320) faults.push("a plot is too small to read");
@@ -66,7 +66,8 @@ class Outputs(reporting.Case):
         (self.folder / "probe.html").write_text(PROBE)
         done = self.execute(
             "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-            "--hide-scrollbars", "--allow-file-access-from-files", "--disable-background-networking",
+            "--hide-scrollbars", "--allow-file-access-from-files",
+            "--disable-background-networking",
             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder}/browser",
             "--dump-dom", (self.folder / "probe.html").as_uri(),
         )  # fmt: skip
@@ -123,7 +124,11 @@ class Outputs(reporting.Case):
 
     def test_marks_lie_where_the_axes_say(self):
         counts, times = [1, 2, 16], [80, 50, 10]
-        rows = [f"{n},{t * factor}" for n, t in zip(counts, times) for factor in (0.9, 1, 1.1)]
+        rows = [
+            f"{n},{t * factor}"
+            for n, t in zip(counts, times, strict=True)
+            for factor in (0.9, 1, 1.1)
+        ]
         (self.folder / "t.csv").write_text("\n".join(["GPUs,seconds", *rows]))
         for axes, scale in ("log", math.log), ("linear", float):
             self.report("t.csv", "--plots", axes, "--axes", axes)
@@ -135,7 +140,7 @@ class Outputs(reporting.Case):
             (v0, y0), *_, (v1, y1) = [(scale(float(t.text)), float(t.get("y")) - 4) for t in ticks]
             marks = svg.findall(f"{SVG}path[{SVG}title]")
             self.assertEqual(len(marks), 3)
-            for mark, time in zip(marks, times):
+            for mark, time in zip(marks, times, strict=True):
                 y = float(re.match(r"M\S+ ([\d.]+)", mark.get("d"))[1])
                 self.assertAlmostEqual(
                     y, y0 + (y1 - y0) * (scale(time) - v0) / (v1 - v0), delta=0.3

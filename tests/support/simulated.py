@@ -40,7 +40,8 @@ def write_run(path, ranks, sizes, cases=DEFAULT_CASES, slowdown=1.0):
             row = template | {
                 "run": path.stem, "job_id": ranks, "case": number, "cases": len(planned),
                 "op": op, "mode": mode, "backend": "cuda" if on_gpu else "cpu",
-                "seed": 7, "sum_kind": "exact" * ("sum" in op), "scaling": scaling, "n": n, "elements": n,
+                "seed": 7, "sum_kind": "exact" * ("sum" in op),
+                "scaling": scaling, "n": n, "elements": n,
                 "ranks": ranks, "nodes": -(-ranks // GPUS_A_NODE), "threads": 8 * ranks,
                 "gpus": ranks if on_gpu else "", "gpu_shared": "false", "in_cache": "false",
                 "gpu_model": "Simulated GPU" * on_gpu, "cpu_model": "Simulated CPU",
