@@ -10,7 +10,7 @@ set -euo pipefail
 
 # SLURM runs a spool copy of this script, so $0 may say nothing of where vecscale is.
 submitted=$(scontrol show job "${SLURM_JOB_ID:-none}" 2>/dev/null | sed -n 's/^ *Command=//p') || true
-for root in "${VECSCALE_ROOT:-}" "${submitted%/*.slurm*}/.." "$(dirname "$0")/.." "${SLURM_SUBMIT_DIR:-.}"; do
+for root in "${submitted%/*.slurm*}/.." "$(dirname "$0")/.." "${VECSCALE_ROOT:-}" "${SLURM_SUBMIT_DIR:-.}"; do
     if [[ -f $root/jobs/common.sh ]]; then break; fi
 done
 # shellcheck source=jobs/common.sh

@@ -3,6 +3,12 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
+# A site may be activated, or an installation loaded.
+eval "${VECSCALE_UNDO:-}"
+for name in "${!VECSCALE_@}" "${!SBATCH_@}"; do
+    [[ $name == VECSCALE_BUILD || $name == VECSCALE_TEST_* ]] || unset "$name"
+done
+
 export VECSCALE_BUILD=${VECSCALE_BUILD:-$PWD/build}
 export VECSCALE_BIN=$VECSCALE_BUILD/bin
 export PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 CMOCKA_MESSAGE_OUTPUT=TAP

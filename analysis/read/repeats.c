@@ -46,6 +46,24 @@ Status check_repeats(const Sheet *sheet, const Entry *entries, size_t count)
     return STATUS_OK;
 }
 
+void warn_of_mixed_names(const Sheet *sheet, const Entry *entries, size_t count, Samples *samples)
+{
+    for (size_t i = 0; i < sheet->grid.columns; i++) {
+        if (!sets_runs_apart(&sheet->columns[i]) || sheet->columns[i].is_numeric)
+            continue;
+        const Entry *entry = entries + 1;
+        while (entry < entries + count &&
+               (entry->group != entry[-1].group ||
+                strcasecmp(entry->row->cell[i], entry[-1].row->cell[i]) == 0))
+            entry++;
+        if (entry < entries + count)
+            samples_warn(samples,
+                         "%s:%ld: '%s' changes within a series; if these are different runs, "
+                         "give --group and that name",
+                         sheet->grid.path, entry->row->line, sheet->columns[i].name);
+    }
+}
+
 typedef struct {
     Entry *first;
     Entry *end;

@@ -18,6 +18,9 @@ int compare_entries(const void *left, const void *right);
 /* Fails if entries with one count differ in a setting. They must be in order. */
 Status check_repeats(const Sheet *sheet, const Entry *entries, size_t count);
 
+/* Names such as run_1 and run_2 may only follow the count, or may be different programs. */
+void warn_of_mixed_names(const Sheet *sheet, const Entry *entries, size_t count, Samples *samples);
+
 /* If the entries, as in the file, are sweeps whose times disagree, makes each sweep a group. */
 void separate_sweeps(const Sheet *sheet, Entry *entries, size_t count, Samples *samples);
 

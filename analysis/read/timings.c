@@ -188,6 +188,7 @@ static Status check_groups(Timings *timings)
     if (sheet->pools)
         return STATUS_OK;
     TRY(check_repeats(sheet, timings->entries, rows));
+    warn_of_mixed_names(sheet, timings->entries, rows, timings->samples);
     for (size_t i = 0; i < sheet->grid.columns && !timings->weak; i++)
         if (sheet->columns[i].heading.holds == HOLDS_SIZE && sheet->columns[i].role == ROLE_NONE)
             TRY(follow_size(timings, i));

@@ -41,9 +41,10 @@ choose_folder() {
 copy_script() {
     echo '#!/bin/bash'
     echo "# jobs/$1.slurm, without its header, for this campaign."
-    echo "export VECSCALE_ROOT=$(quoted "$root") VECSCALE_BIN=$(quoted "$(programs_folder)")"
-    echo "export VECSCALE_SITE=$(quoted "$folder/site.sh")"
-    sed -n '/^set -e/,$p' "$root/jobs/$1.slurm"
+    echo "set -euo pipefail"
+    echo "root=$(quoted "$root")"
+    echo "export VECSCALE_BIN=$(quoted "$(programs_folder)") VECSCALE_SITE=$(quoted "$folder/site.sh")"
+    sed -n '/^source /,$p' "$root/jobs/$1.slurm"
 }
 
 # Jobs in the queue may be reading the old text.

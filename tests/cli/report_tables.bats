@@ -71,6 +71,9 @@ refused() {
     table solver,nodes,time cg,1,8 amg,1,4
     refused "another 'solver'"
     reads_as "time 1 6" --group none
+    table solver,nodes,time cg,1,8 amg,2,4
+    reads_as "time 1 8 2 4"
+    said "t.txt:3: 'solver' changes within a series"
 }
 
 @test "weak scaling comes from --weak or from the size, and is suspected aloud" {

@@ -41,6 +41,14 @@ ranks_by_host_are() {
     done
 }
 
+@test "a job runs the build beside its script, whatever installation is loaded" {
+    mkdir -p other/jobs
+    echo 'exit 9' >other/jobs/common.sh
+    VECSCALE_ROOT=$PWD/other submit 0 "$job" --version
+    cp "$job" copy.slurm
+    VECSCALE_ROOT=$PWD/other submit 9 copy.slurm --version
+}
+
 @test "files with spaces in their names go in and come out" {
     numpy "np.save('my a.npy', np.arange(1001.0))"
     submit 0 -N 2 "$job" --a "my a.npy" --b "my a.npy" --output "my \$c.npy" --reps 1
