@@ -56,27 +56,27 @@ ranks_by_host_are() {
 }
 
 @test "where srun has no PMIx it falls back to mpirun" {
-    stand_in srun '*pmix*' 'echo "srun: error: Invalid MPI type" >&2; exit 1'
+    stand_in srun '*--mpi=pmix*' 'echo "srun: error: Invalid MPI type" >&2; exit 1'
     OMPI_MCA_plm=isolated submit 0 -N 2 "$job" "${small[@]}" --format json
     said "with mpirun"
     ranks_by_host_are '[2,2]'
 }
 
 @test "a launcher that hangs is given up on" {
-    stand_in srun '*pmix*' 'exec sleep 100'
+    stand_in srun '*--mpi=pmix*' 'exec sleep 100'
     VECSCALE_LAUNCH_TIMEOUT=5 submit 0 "$job" "${small[@]}"
     said "no answer in 5 s"
 }
 
 @test "a start that crashes is tried once more, and a run that crashes is not" {
-    stand_in srun '*pmix*' 'mkdir crashed 2>/dev/null && exit 139'
+    stand_in srun '*--mpi=pmix*' 'mkdir crashed 2>/dev/null && exit 139'
     VECSCALE_LAUNCHER=srun submit 0 "$job" "${small[@]}"
     said "srun could not start"
     said "with srun"
     rm bin/srun
     PATH=${PATH#*:}
     # shellcheck disable=SC2016 # expanded by the stand-in
-    stand_in srun '*pmix*' 'echo start >>starts; "$real" "$@"; exit 139'
+    stand_in srun '*--mpi=pmix*' 'echo start >>starts; "$real" "$@"; exit 139'
     submit 139 "$job" "${small[@]}"
     [[ $(<starts) == start ]]
 }
