@@ -206,16 +206,34 @@ static Status drop_footer(Sheet *sheet, Samples *samples)
     return STATUS_OK;
 }
 
+/* A run that failed early would pass for a fast one. */
+static void drop_failed_runs(Grid *grid, Samples *samples)
+{
+    for (size_t i = 0; i < grid->columns; i++) {
+        if (!heading_has_word(grid->heading.cell[i], "status state outcome"))
+            continue;
+        FOR_EACH_ROW (row, grid)
+            if (heading_has_word(row->cell[i],
+                                 "fail failed error crashed killed cancelled timeout oom")) {
+                samples_warn(samples, "left out %s:%ld: its state is %s", grid->path, row->line,
+                             row->cell[i]);
+                grid_drop_row(grid, row);
+            }
+        grid_compact(grid);
+    }
+}
+
 Status sheet_settle(Sheet *sheet, const TableHints *hints, Samples *samples)
 {
     Grid *grid = &sheet->grid;
     const int sacct_time = sacct_time_column(grid);
     if (sacct_time >= 0)
         sacct_keep_completed_jobs(grid, samples);
+    drop_failed_runs(grid, samples);
     sheet->columns = allocate_zeroed(grid->columns, sizeof(Column));
     if (grid->row_count == 0)
         return FAIL_AT(grid, &grid->heading, "%s",
-                       "no job has completed; choose others with sacct");
+                       "no job has completed; give a table with runs that have");
     sheet->mark = hints->decimal ? hints->decimal : '.';
     sheet->pools = hints->group && strcasecmp(hints->group, "none") == 0;
     describe_columns(sheet, sacct_time);

@@ -19,7 +19,8 @@ static const struct {
     {"threads", "thread threads nthreads"},
 };
 
-static const char COUNT_FILLERS[] = "n no nr num number of count total mpi omp openmp compute used";
+static const char COUNT_FILLERS[] = "n no nr num number of count total mpi omp openmp compute used "
+                                    "say\xc4\xb1s\xc4\xb1";
 static const char TIME_WORDS[] = "time times timing t seconds elapsed elapsedraw wall walltime "
                                  "wallclock runtime duration real zeit laufzeit s\xc3\xbcre";
 static const char SIZE_WORDS[] = "size n elements cells atoms particles grid mesh points dofs "
@@ -106,9 +107,44 @@ static double time_unit(const char *name, bool min_is_minimum, bool *is_rate)
     return unit;
 }
 
+bool heading_scales_unit(const char *name)
+{
+    for (const char *open = name; (open = strpbrk(open, "([")); open++) {
+        const char *close = open + strcspn(open, ")]");
+        const char *word = close;
+        while (is_letter(word[-1]))
+            word--;
+        if (strcspn(open, "0123456789") < (size_t)(word - open) &&
+            unit_seconds(word, (size_t)(close - word)) > 0)
+            return true;
+    }
+    return false;
+}
+
 static double clock_unit(const char *name)
 {
     return strcasestr(name, ":ss") ? 1 : strcasestr(name, "h:mm") ? 60 : 0;
+}
+
+/* Of a heading that is not plainly a count. */
+static Content classify(const char *name, bool names_count, double unit, bool is_rate)
+{
+    const bool says_time = heading_has_word(name, TIME_WORDS);
+    const bool is_cost = names_count && !says_time && unit >= 3600; /* node hours */
+    /* "Time for 100 steps" is a time, and "Time steps" is not. */
+    const bool says_other =
+        heading_has_word(name, OTHER_WORDS) && !(says_time && heading_has_word(name, "for"));
+    if (!*name || is_rate || is_cost || says_other || strchr(name, '%'))
+        return HOLDS_OTHER;
+    if (says_time || unit > 0)
+        return HOLDS_TIME;
+    if (names_count)
+        return HOLDS_SETTING;
+    if (heading_has_word(name, SIZE_WORDS))
+        return HOLDS_SIZE;
+    const bool numbers_repeats =
+        heading_has_word(name, REPEAT_WORDS) && !heading_has_word(name, "name");
+    return numbers_repeats || strpbrk(name, "([") ? HOLDS_OTHER : HOLDS_UNKNOWN;
 }
 
 Heading read_heading(const char *name, bool min_is_minimum)
@@ -120,25 +156,12 @@ Heading read_heading(const char *name, bool min_is_minimum)
                        .clock_unit = clock_unit(name)};
     if (heading.clock_unit > 0)
         heading.unit = 1;
-    const bool says_time = heading_has_word(name, TIME_WORDS);
-    const bool is_cost = counts && !says_time && heading.unit >= 3600; /* node hours */
-    /* "Time for 100 steps" is a time, and "Time steps" is not. */
-    const bool says_other =
-        heading_has_word(name, OTHER_WORDS) && !(says_time && heading_has_word(name, "for"));
     const char *bracket = strchr(name, '(');
-    heading.may_count = counts && !says_time && bracket && bracket > name && bracket[-1] != ' ' &&
-                        strcasecmp(bracket, "(s)") == 0;
+    heading.may_count = counts && !heading_has_word(name, TIME_WORDS) && bracket &&
+                        bracket > name && bracket[-1] != ' ' && strcasecmp(bracket, "(s)") == 0;
     heading.counts = only_counts || heading.may_count ? counts : NULL;
-    const bool is_other = !*name || is_rate || is_cost || says_other || strchr(name, '%');
-    const bool is_label = strpbrk(name, "([") ||
-                          (heading_has_word(name, REPEAT_WORDS) && !heading_has_word(name, "name"));
-    heading.holds = counts && only_counts                ? HOLDS_COUNT
-                    : is_other                           ? HOLDS_OTHER
-                    : says_time || heading.unit > 0      ? HOLDS_TIME
-                    : counts                             ? HOLDS_SETTING
-                    : heading_has_word(name, SIZE_WORDS) ? HOLDS_SIZE
-                    : is_label                           ? HOLDS_OTHER
-                                                         : HOLDS_UNKNOWN;
+    heading.holds =
+        counts && only_counts ? HOLDS_COUNT : classify(name, counts != NULL, heading.unit, is_rate);
     return heading;
 }
 

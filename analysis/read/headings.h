@@ -24,6 +24,9 @@ typedef struct {
 /* Where another column is a maximum, "min" is a minimum and not minutes. */
 Heading read_heading(const char *name, bool min_is_minimum);
 
+/* As in "Time (10^-3 s)". */
+bool heading_scales_unit(const char *name);
+
 bool heading_has_word(const char *name, const char *words);
 
 /* Whether the user's `wanted` names this heading, whatever the letter case, with or without unit.

@@ -108,6 +108,9 @@ static Status check_times(const Timings *timings)
         const Column *column = &timings->sheet.columns[i];
         if (column->role != ROLE_TIME)
             continue;
+        if (heading_scales_unit(column->name))
+            return FAIL_AT(grid, &grid->heading,
+                           "the unit of '%s' has a factor; write it as ms, us or s", column->name);
         double more;
         const double slower = growth(timings, i, &more);
         all_flat &= more >= 4 && slower > 0.9;

@@ -109,6 +109,8 @@ refused() {
     refused "t.txt:2: this row does not have the 2 cells"
     table "nodes;time" "1;9,59" "2;5.07"
     refused "t.txt:3: '5.07' has another decimal mark"
+    table "nodes,time (10^-3 s)" 1,8
+    refused "t.txt:1: the unit of 'time (10^-3 s)' has a factor"
     table nodes,time 1,12:30
     refused "t.txt:2: '12:30' may be minutes and seconds"
     table "nodes,time (hh:mm)" 1,12:30
@@ -120,6 +122,9 @@ refused() {
     reads_as "time 1 8 4 2"
     said "left out t.txt:3"
     said "left out t.txt:5"
+    table nodes,time,status 1,8,ok 2,1,FAILED
+    reads_as "time 1 8"
+    said "t.txt:3: its state is FAILED"
     table nodes,time 1,8 "weak scaling" 1,9
     refused "t.txt:3: 'weak scaling' under 'nodes' is not a count"
     table nodes,time 1,8 '#REF!,4' 4,2
