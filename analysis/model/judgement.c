@@ -24,11 +24,13 @@ static void find_reach(Samples *pool, Series *series, double least)
     }
     const char *beyond = "; nothing larger was measured";
     if (reach < last) {
+        /* 74.96% must not be rounded up to the 75% that it misses. */
+        const double shortfall = fmin(100 * reach[1].efficiency, fmax(100 * least - 0.1, 0));
         const Point *best = reach + 1;
         for (const Point *later = best; later <= last; later++)
             best = later->efficiency >= least ? later : best;
         beyond = samples_text(pool, "; at %s efficiency is %.1f%%%s%s",
-                              amount_name(pool, series, reach[1].count), 100 * reach[1].efficiency,
+                              amount_name(pool, series, reach[1].count), shortfall,
                               best > reach + 1 ? ", though it recovers at " : "",
                               best > reach + 1 ? amount_name(pool, series, best->count) : "");
     }

@@ -32,6 +32,9 @@ refused() {
     table nodes,time 2,100 4,70 8,20
     succeeds vecscale-report t.txt
     grep "does not scale beyond its baseline of 2 nodes (100.0 s).* recovers at 8 nodes.*superlinear" out
+    table nodes,time 1,7496 2,5000
+    succeeds vecscale-report t.txt
+    grep -F "at 2 nodes efficiency is 74.9%" out
     table nodes,time 1,100 2,50 4,30 8,60 16,90
     report t.txt
     json_is '.series[0] | [.amdahl, .amdahl_serial_fraction]' '["misfit",null]'
