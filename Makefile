@@ -17,7 +17,7 @@ DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c))
 REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c analysis/*/*.c))
 
 ENGINE_OBJECTS := $(DRIVER_OBJECTS) $(CPU_OBJECTS) $(CORE_OBJECTS)
-ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS) -ldl
+ENGINE_LIBS := -fopenmp $(HWLOC_LIBS) $(CUDA_LIBS) -ldl -pthread
 
 define link
 	@mkdir -p $(@D)

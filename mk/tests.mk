@@ -7,11 +7,12 @@ FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
 NVTX_LISTENER := $(BUILD)/tests/nvtx_listener.so
+FAKE_NVML := $(BUILD)/tests/nvml/libnvidia-ml.so.1
 GPU_OPEN_TEST := $(BUILD)/tests/emulator/test_gpu_open
 EMULATED := $(if $(NVCC),$(GPU_OPEN_TEST) $(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated $(NVTX_LISTENER))
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
-test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) ## run every test that needs no GPU
+test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED) ## run every test that needs no GPU
 	@$(RUN_TESTS) $(UNIT_TESTS) $(filter $(GPU_OPEN_TEST),$(EMULATED)) $(wildcard tests/cli/*.bats) \
 		$(wildcard tests/report/*.py) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
 
@@ -23,11 +24,12 @@ portability: ## build and test with CUDA 12 and 13, Open MPI 4 and 5, and for aa
 	@tests/portability.sh '$(abspath $(BUILD))/portability'
 
 # All that can be compiled here, whether or not it can run.
-test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
+test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
 $(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/emulator/test_gpu_open.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_text.c tests/unit/test_values.c): private LAYER_FLAGS = -Ianalysis
+$(call objects,tests/unit/test_nvml_abi.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
@@ -50,6 +52,10 @@ $(GPU_OPEN_TEST): $(call objects,tests/emulator/test_gpu_open.c) $(GPU_OBJECTS) 
 
 $(call objects,tests/support/nvtx_listener.c): private LAYER_FLAGS = $(CUDA_CFLAGS) -fPIC
 $(NVTX_LISTENER): $(call objects,tests/support/nvtx_listener.c)
+	$(call link,$(CC),-shared)
+
+$(call objects,tests/support/fake_nvml.c): private LAYER_FLAGS = -fPIC
+$(FAKE_NVML): $(call objects,tests/support/fake_nvml.c)
 	$(call link,$(CC),-shared)
 
 # The CUDA back end, compiled for the CPU.

@@ -65,13 +65,29 @@ static uint64_t less(uint64_t total, uint64_t part)
     return total - min_u64(total, part);
 }
 
+/* Collective. The nodes of a local cluster, or containers, draw on one kernel's memory. */
+static uint64_t ranks_on_this_kernel(const Cluster *cluster)
+{
+    char mine[40] = "";
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "r");
+    const bool known = file && fgets(mine, sizeof mine, file);
+    if (file)
+        fclose(file);
+    char(*ids)[sizeof mine] = cluster_exchange(MPI_COMM_WORLD, mine, sizeof mine);
+    uint64_t ranks = 0;
+    for (int rank = 0; rank < cluster->size; rank++)
+        ranks += known && strcmp(ids[rank], mine) == 0;
+    free(ids);
+    return ranks > (uint64_t)cluster->local_size ? ranks : (uint64_t)cluster->local_size;
+}
+
 Status capacity_measure(const Session *session, Capacity *capacity)
 {
     const uint64_t neighbours = (uint64_t)session->cluster->local_size;
     const uint64_t available = read_figure("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
     const uint64_t in_use = read_figure("/proc/self/status", "RssAnon:", 1024, 0);
-    const uint64_t host =
-        min_u64(available / neighbours, less(cgroup_limit() / neighbours, in_use));
+    const uint64_t host = min_u64(available / ranks_on_this_kernel(session->cluster),
+                                  less(cgroup_limit() / neighbours, in_use));
     *capacity = (Capacity){.host = cluster_least(host)};
     if (!session->uses_gpu)
         return STATUS_OK;

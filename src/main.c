@@ -39,7 +39,7 @@ static Status work_together(const Cluster *cluster, const Options *options)
     TOGETHER(cluster, cluster_check_size(cluster, (int)options->expect_ranks));
     if (options->expect_ranks) /* jobs/lib/launcher.sh waits for these words */
         cluster_say(cluster, "MPI has the ranks that were asked for");
-    const bool runs = options->command == COMMAND_RUN;
+    const bool runs = options->command != COMMAND_TOPO;
     Request request = {0};
     /* One reader of the headers spares the file system's metadata server. */
     TOGETHER(cluster, runs && cluster->rank == 0 ? request_resolve(options, &request) : STATUS_OK);

@@ -1,8 +1,10 @@
 #include "measure.h"
 
+#include "cluster/network.h"
 #include "core/clock.h"
 #include "core/memory.h"
 #include "cpu/cpu.h"
+#include "observe.h"
 #include "phases.h"
 
 #include <math.h>
@@ -15,6 +17,12 @@ static const double WARM_UP_SECONDS = 0.1;
 static const double DEFAULT_TIMED_SECONDS = 0.5;
 /* Long beside the clock's cost and the spread with which ranks leave a barrier. */
 static const double SHORTEST_REPETITION_SECONDS = 250e-6;
+/* Longer than a time slice, so that a rival for the core or the card shows in the median. */
+static const double SHORTEST_HEALTH_REPETITION_SECONDS = 0.01;
+/* A health check gives the card time to throttle, and its power reading time to average. */
+static const double HEALTH_LOAD_SECONDS = 1.5;
+/* A case that is timed for less is not held up for the sake of a power reading. */
+static const double SHORTEST_METERED_SECONDS = 0.04;
 
 typedef struct {
     Accumulator mine;
@@ -23,12 +31,14 @@ typedef struct {
 
 typedef struct {
     const Cluster *cluster;
+    const Sensors *sensors;
     const Case *item;
     const Vectors *vectors;
     const Expectation *expected;
     const Backend *backend;
     void *state;
-    int batch; /* executions in a repetition */
+    int batch;          /* executions in a repetition */
+    double rep_seconds; /* what a repetition takes, as the warm-up found */
     Sums checked;
     Verdict verdict;
 } Trial;
@@ -67,6 +77,8 @@ static Status repeat_once(Trial *trial, Lap *lap)
     int64_t reducing = 0;
     int64_t in_mpi = 0;
     cluster_barrier();
+    if (trial->item->probe == PROBE_ALONE)
+        cluster_await_turn(trial->cluster);
     const int64_t start = nanoseconds_now();
     for (int done = 0; done < trial->batch; done++) {
         /* On the clock, so only a sum that differs from one already checked is looked into. */
@@ -78,6 +90,8 @@ static Status repeat_once(Trial *trial, Lap *lap)
             reducing += reduce(&sums, &in_mpi);
     }
     const int64_t end = nanoseconds_now();
+    if (trial->item->probe == PROBE_ALONE)
+        cluster_pass_turn(trial->cluster);
     TOGETHER(trial->cluster, status);
     *lap = (Lap){seconds_between(start + reducing, end) / trial->batch,
                  seconds_between(0, in_mpi) / trial->batch,
@@ -92,17 +106,38 @@ static Status warm_up(Trial *trial, int *default_reps)
 {
     double spent = 0;
     Lap lap = {0};
+    const double shortest =
+        trial->item->probe ? SHORTEST_HEALTH_REPETITION_SECONDS : SHORTEST_REPETITION_SECONDS;
     trial->batch = 1;
     for (int round = 0; round < MOST_WARM_UPS && spent < WARM_UP_SECONDS; round++) {
         TRY(repeat_once(trial, &lap));
         cluster_greatest_each(&lap.whole, 1);
         spent += lap.whole * trial->batch;
-        trial->batch = (int)fmin(LARGEST_BATCH, ceil(SHORTEST_REPETITION_SECONDS / lap.whole));
+        trial->batch = (int)fmin(LARGEST_BATCH, ceil(shortest / lap.whole));
     }
-    *default_reps =
-        (int)fmax(FEWEST_SAMPLES_FOR_INTERVAL,
-                  fmin(MOST_DEFAULT_REPS, DEFAULT_TIMED_SECONDS / (lap.whole * trial->batch)));
+    trial->rep_seconds = lap.whole * trial->batch;
+    if (trial->item->probe == PROBE_ALONE) {
+        trial->rep_seconds *= trial->cluster->local_size;
+        cluster_greatest_each(&trial->rep_seconds, 1);
+    }
+    *default_reps = (int)fmax(FEWEST_SAMPLES_FOR_INTERVAL,
+                              fmin(MOST_DEFAULT_REPS, DEFAULT_TIMED_SECONDS / trial->rep_seconds));
     return STATUS_OK;
+}
+
+/* Collective. Carries on the warm-up that began at `since`. All of a node's cards work in it, which
+ * would misdescribe a case in which they take turns. */
+static Status observe(const Trial *trial, int64_t since, int reps, Observation *seen)
+{
+    *seen = (Observation){.card = unknown_card_state()};
+    if (trial->item->backend != BACKEND_CUDA || trial->item->probe == PROBE_ALONE)
+        return STATUS_OK;
+    double seconds =
+        trial->rep_seconds * reps < SHORTEST_METERED_SECONDS ? 0 : POWER_SETTLING_SECONDS;
+    if (trial->item->probe == PROBE_TOGETHER)
+        seconds = HEALTH_LOAD_SECONDS;
+    return cluster_agree(trial->cluster, observe_card(trial->sensors, trial->backend, trial->state,
+                                                      since, seconds, seen));
 }
 
 /* Collective. */
@@ -113,6 +148,8 @@ static Status time_repetitions(Trial *trial, int reps, Timing *mine, Timing *who
     double *mpi = own + count;
     double *slowest = mpi + count;
     Status status = STATUS_OK;
+    const int64_t start = nanoseconds_now();
+    longest_wait_for_a_core();
     for (size_t rep = 0; rep < count && status == STATUS_OK; rep++) {
         Lap lap = {0};
         status = repeat_once(trial, &lap);
@@ -120,6 +157,8 @@ static Status time_repetitions(Trial *trial, int reps, Timing *mine, Timing *who
         mpi[rep] = lap.mpi;
         slowest[rep] = lap.whole;
     }
+    mine->core_wait_share = longest_wait_for_a_core();
+    mine->core_wait_share /= seconds_between(start, nanoseconds_now());
     cluster_greatest_each(slowest, reps);
     whole->seconds = summarise(slowest, count);
     mine->seconds = summarise(own, count);
@@ -157,17 +196,19 @@ static Status run_trial(Trial *trial, const Task *task, int asked_reps, Outcome 
     phase_begin("prepare", name.text);
     TOGETHER(cluster, trial->backend->prepare(task, &trial->state));
     phase_begin("warm up", name.text);
+    const int64_t loaded_since = nanoseconds_now();
     TRY(warm_up(trial, &outcome->reps));
     outcome->batch = trial->batch;
     if (asked_reps)
         outcome->reps = asked_reps;
+    Timing mine = {.in_cache = task->in_cache};
+    TRY(observe(trial, loaded_since, outcome->reps, &mine.seen));
 
     /* After the warm-up, so that what is verified is the timed work's. */
     if (operation_writes_c(task->op))
         vectors_poison_output(trial->vectors);
     TOGETHER(cluster, trial->backend->poison(trial->state));
     phase_begin("time", name.text);
-    Timing mine = {.in_cache = task->in_cache};
     TRY(time_repetitions(trial, outcome->reps, &mine, &outcome->whole));
 
     phase_begin("verify", name.text);
@@ -190,6 +231,13 @@ static bool fits_in_cache(const RankFacts *me, const Case *item, uint64_t count)
     return count > 0 && bytes_moved(item->op, item->type, count) < 2 * cache;
 }
 
+static const Backend *backend_for(const Case *item)
+{
+    if (item->backend == BACKEND_CUDA)
+        return cuda_backend(item->mode);
+    return item->mode == MODE_NETWORK ? network_backend() : cpu_backend();
+}
+
 Status measure_case(const Session *session, const Case *item, const Vectors *vectors,
                     const Expectation *expected, Outcome *outcome)
 {
@@ -206,13 +254,15 @@ Status measure_case(const Session *session, const Case *item, const Vectors *vec
         .chunk_bytes = session->options->chunk_bytes,
         .simd = session->me->simd,
         .in_cache = fits_in_cache(session->me, item, vectors->slice.count),
+        .partner = case_partner(session, item, session->cluster->rank),
     };
     Trial trial = {
         .cluster = session->cluster,
+        .sensors = &session->sensors,
         .item = item,
         .vectors = vectors,
         .expected = expected,
-        .backend = item->backend == BACKEND_CUDA ? cuda_backend(item->mode) : cpu_backend(),
+        .backend = backend_for(item),
     };
     *outcome = (Outcome){.item = *item};
     const Status status = run_trial(&trial, &task, (int)session->options->reps, outcome);

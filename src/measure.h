@@ -3,11 +3,14 @@
 #define VECSCALE_MEASURE_H
 
 #include "core/statistics.h"
+#include "sensors.h"
 #include "verify.h"
 
 typedef struct {
     Summary seconds;
     double seconds_mpi;
+    double core_wait_share; /* these two: of a single rank */
+    Observation seen;
     bool verified;
     bool in_cache;
 } Timing;

@@ -80,10 +80,13 @@ Status options_parse(int argc, char **argv, Options *options)
         return STATUS_OK;
     if (strcmp(words[0], "topo") == 0)
         options->command = COMMAND_TOPO;
+    else if (strcmp(words[0], "health") == 0)
+        options->command = COMMAND_HEALTH;
     else if (strcmp(words[0], "run") != 0)
-        return FAIL(STATUS_BAD_INPUT,
-                    "'%s' is not a command; use run or topo, and commas without spaces in lists",
-                    words[0]);
+        return FAIL(
+            STATUS_BAD_INPUT,
+            "'%s' is not a command; use run, health or topo, and commas without spaces in lists",
+            words[0]);
     if (operands > 1)
         return FAIL(STATUS_BAD_INPUT, "unexpected '%s'; write lists with commas and no spaces",
                     words[1]);
@@ -93,6 +96,8 @@ Status options_parse(int argc, char **argv, Options *options)
 void options_print_help(FILE *out)
 {
     fputs("Usage: vecscale [run] [options]   time and verify vector operations on GPUs and CPUs\n"
+          "       vecscale health [options]  time each GPU, link, memory and node, to find slow "
+          "ones\n"
           "       vecscale topo [options]    show each rank's GPU and cores\n\n"
           "Start one rank for each GPU, as sbatch jobs/multigpu.slurm [options] does.\n"
           "A LIST is values separated by commas; every combination is run.\n\n",

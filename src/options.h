@@ -3,7 +3,7 @@
 
 #include "core/arguments.h"
 
-typedef enum { COMMAND_RUN, COMMAND_TOPO } Command;
+typedef enum { COMMAND_RUN, COMMAND_TOPO, COMMAND_HEALTH } Command;
 
 /* An empty list, a NULL path or a zero count was not given. */
 typedef struct {

@@ -3,10 +3,12 @@
 #include "core/bits.h"
 #include "core/memory.h"
 #include "core/number.h"
-#include "core/slice.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* Of f64: one message that shows latency alone, and one of 16 MiB. */
+enum { LATENCY_ELEMENTS = 1, BANDWIDTH_ELEMENTS = 1 << 21 };
 
 typedef struct {
     Plan *plan;
@@ -17,13 +19,29 @@ typedef struct {
 
 CaseName case_name(const Case *item)
 {
-    const bool sums = operation_facts(item->op)->sums;
+    const char *kind = operation_facts(item->op)->sums ? sum_kind_name((int)item->sum_kind)
+                                                       : probe_name((int)item->probe);
     CaseName name;
     snprintf(name.text, sizeof name.text, "%s %s n=%" PRIu64 " %s %s%s%s",
              operation_name((int)item->op), type_name((int)item->type), item->n,
-             backend_name((int)item->backend), mode_name(item->mode), sums ? " " : "",
-             sums ? sum_kind_name((int)item->sum_kind) : "");
+             backend_name((int)item->backend), mode_name(item->mode), *kind ? " " : "", kind);
     return name;
+}
+
+int case_partner(const Session *session, const Case *item, int rank)
+{
+    const int node = session->ranks[rank].node;
+    if (item->mode != MODE_NETWORK || session->first_ranks[node] != rank)
+        return NO_PARTNER;
+    const int other = pairing_partner(session->cluster->nodes, item->round, node);
+    return other == NO_PARTNER ? NO_PARTNER : session->first_ranks[other];
+}
+
+Slice case_slice(const Session *session, const Case *item, int rank)
+{
+    if (item->mode != MODE_NETWORK)
+        return slice_of_rank(item->n, session->cluster->size, rank);
+    return (Slice){0, case_partner(session, item, rank) == NO_PARTNER ? 0 : item->n};
 }
 
 static uint64_t ranks_of(const Planner *planner)
@@ -41,6 +59,15 @@ static uint64_t host_bytes_each(const Planner *planner, ElementType type)
 {
     return type_size(type) * (1U + request_has(planner->request, operation_reads_b) +
                               request_has(planner->request, operation_writes_c));
+}
+
+/* The option that the user gave, with the most that it may be. */
+static CaseName size_advice(const Planner *planner, bool weak, uint64_t largest)
+{
+    CaseName advice;
+    snprintf(advice.text, sizeof advice.text, "--size%s %" PRIu64, weak ? "-per-rank" : "",
+             weak ? largest / ranks_of(planner) : largest);
+    return advice;
 }
 
 static Status check_gpu_memory(const Planner *planner, const Case *item)
@@ -61,9 +88,13 @@ static Status check_gpu_memory(const Planner *planner, const Case *item)
                 format_bytes(needed).text, format_bytes(planner->capacity.gpu).text);
     if (item->mode == MODE_STREAMED)
         return FAIL(STATUS_CANNOT_RUN, "%s; lower --chunk or --streams", failure_text());
-    return FAIL(STATUS_CANNOT_RUN, "%s; use %smore GPUs, or at most --size %" PRIu64,
-                failure_text(), item->mode == MODE_LINK ? "" : "--mode streamed, ",
-                largest_size(planner, planner->capacity.gpu, bytes_moved(item->op, item->type, 1)));
+    const uint64_t largest =
+        largest_size(planner, planner->capacity.gpu, bytes_moved(item->op, item->type, 1));
+    return FAIL(STATUS_CANNOT_RUN, "%s; use %s%sat most %s", failure_text(),
+                item->mode == MODE_LINK || item->probe ? ""
+                : item->weak                           ? "--mode streamed, or "
+                                                       : "--mode streamed, ",
+                item->weak ? "" : "more GPUs, or ", size_advice(planner, item->weak, largest).text);
 }
 
 static void append_case(Plan *plan, const Case *item)
@@ -102,23 +133,11 @@ static Status add_backends(const Planner *planner, Case item)
     return STATUS_OK;
 }
 
-static Status add_workload(const Planner *planner, ElementType type, uint64_t n, bool weak)
+static Status add_asked_cases(const Planner *planner, Case item)
 {
     const Request *request = planner->request;
-    const uint64_t each = host_bytes_each(planner, type);
-    const uint64_t limit = largest_size(planner, planner->capacity.host, each);
-    if (n > limit)
-        return FAIL(STATUS_CANNOT_RUN,
-                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s is "
-                    "free; ask for more memory or nodes, or use at most --size %" PRIu64,
-                    n, type_name((int)type),
-                    format_bytes(each * divide_up(n, ranks_of(planner))).text,
-                    format_bytes(planner->capacity.host).text, limit);
-
-    Plan *plan = planner->plan;
-    const size_t first_case = plan->case_count;
     for (int i = 0; i < request->ops.count; i++) {
-        Case item = {.type = type, .n = n, .weak = weak, .op = (Operation)request->ops.value[i]};
+        item.op = (Operation)request->ops.value[i];
         const int kinds = operation_facts(item.op)->sums ? request->sum_kinds.count : 1;
         for (int k = 0; k < kinds; k++) {
             item.sum_kind = (SumKind)request->sum_kinds.value[k];
@@ -127,25 +146,88 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t n,
     }
     for (Operation op = 0; op < OP_COUNT; op++)
         if (operation_is_link(op) && request->adds_ceilings && planner->session->uses_gpu)
-            TRY(add_gpu_case(planner, (Case){type, n, weak, .op = op}, MODE_LINK, false));
-    plan->workloads = grow_by_one(plan->workloads, plan->workload_count, sizeof(Workload));
-    plan->workloads[plan->workload_count++] =
-        (Workload){type, n, first_case, plan->case_count - first_case};
+            TRY(add_gpu_case(planner, (Case){item.type, item.n, item.weak, .op = op}, MODE_LINK,
+                             false));
     return STATUS_OK;
 }
 
-static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size)
+static Status add_health_cases(const Planner *planner, Case item)
+{
+    static const struct {
+        Operation op;
+        Mode mode;
+        Probe probe;
+    } on_gpu[] = {
+        {OP_ADD, MODE_RESIDENT, PROBE_TOGETHER}, {OP_H2D, MODE_LINK, PROBE_ALONE},
+        {OP_H2D, MODE_LINK, PROBE_TOGETHER},     {OP_D2H, MODE_LINK, PROBE_ALONE},
+        {OP_D2H, MODE_LINK, PROBE_TOGETHER},
+    };
+    for (size_t i = 0; i < LENGTH(on_gpu) && planner->session->uses_gpu; i++) {
+        item.op = on_gpu[i].op;
+        item.probe = on_gpu[i].probe;
+        TRY(add_gpu_case(planner, item, on_gpu[i].mode, true));
+    }
+    item.op = OP_ADD;
+    item.probe = PROBE_TOGETHER;
+    return add_backends(planner, item); /* the CPU alone, as a health check asks for no mode */
+}
+
+static void close_workload(Plan *plan, size_t first_case)
+{
+    plan->workloads = grow_by_one(plan->workloads, plan->workload_count, sizeof(Workload));
+    plan->workloads[plan->workload_count++] = (Workload){first_case, plan->case_count - first_case};
+}
+
+/* Each case has vectors of its own, since who holds any changes with the round. */
+static void add_network_workloads(Plan *plan, int nodes)
+{
+    for (Probe probe = PROBE_LATENCY; probe <= PROBE_BANDWIDTH; probe++)
+        for (int round = 0; round < pairing_rounds(nodes); round++) {
+            const uint64_t n = probe == PROBE_LATENCY ? LATENCY_ELEMENTS : BANDWIDTH_ELEMENTS;
+            append_case(plan, &(Case){TYPE_F64, n, .op = OP_COPY, .backend = BACKEND_CPU,
+                                      .mode = MODE_NETWORK, .probe = probe, .round = round});
+            close_workload(plan, plan->case_count - 1);
+        }
+}
+
+static bool checks_health(const Planner *planner)
+{
+    return planner->session->options->command == COMMAND_HEALTH;
+}
+
+static Status add_workload(const Planner *planner, ElementType type, uint64_t n, bool weak)
+{
+    const uint64_t each = host_bytes_each(planner, type);
+    const uint64_t limit = largest_size(planner, planner->capacity.host, each);
+    if (n > limit)
+        return FAIL(STATUS_CANNOT_RUN,
+                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s is "
+                    "free; ask for more memory%s, or use at most %s",
+                    n, type_name((int)type),
+                    format_bytes(each * divide_up(n, ranks_of(planner))).text,
+                    format_bytes(planner->capacity.host).text, weak ? "" : " or nodes",
+                    size_advice(planner, weak, limit).text);
+
+    const size_t first_case = planner->plan->case_count;
+    const Case item = {.type = type, .n = n, .weak = weak};
+    TRY(checks_health(planner) ? add_health_cases(planner, item) : add_asked_cases(planner, item));
+    close_workload(planner->plan, first_case);
+    return STATUS_OK;
+}
+
+static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size, bool weak)
 {
     uint64_t bytes = planner->capacity.host / 4 * 3; /* a workstation has other work to do */
     if (planner->session->uses_gpu)
         bytes = min_u64(bytes, planner->capacity.gpu);
     uint64_t n = size;
-    while (n > 1 && n > largest_size(planner, bytes, host_bytes_each(planner, type)))
+    while (n > ranks_of(planner) &&
+           n > largest_size(planner, bytes, host_bytes_each(planner, type)))
         n /= 2;
     if (n < size)
         cluster_say(planner->session->cluster,
-                    "the default size does not fit in memory; using --size %" PRIu64 " for %s", n,
-                    type_name((int)type));
+                    "the default size does not fit in memory; using %s for %s",
+                    size_advice(planner, weak, n).text, type_name((int)type));
     return n;
 }
 
@@ -163,16 +245,21 @@ Status plan_make(Plan *plan, const Session *session, const Request *request, Cap
         for (int i = 0; i < request->sizes.count; i++) {
             const uint64_t size = request->sizes.value[i];
             const uint64_t n =
-                request->size_is_default ? shrink_to_fit(&planner, type, size) : size;
+                request->size_is_default ? shrink_to_fit(&planner, type, size, false) : size;
             TRY(add_workload(&planner, type, n, false));
         }
         for (int i = 0; i < request->sizes_per_rank.count; i++) {
             const uint64_t each = request->sizes_per_rank.value[i];
             if (each > LARGEST_SIZE / ranks_of(&planner))
                 return FAIL(STATUS_BAD_INPUT, "--size-per-rank makes over 2^53 elements; lower it");
-            TRY(add_workload(&planner, type, each * ranks_of(&planner), true));
+            const uint64_t size = each * ranks_of(&planner);
+            const uint64_t n =
+                request->size_is_default ? shrink_to_fit(&planner, type, size, true) : size;
+            TRY(add_workload(&planner, type, n, true));
         }
     }
+    if (checks_health(&planner))
+        add_network_workloads(plan, session->cluster->nodes);
     failure_clear();
     return STATUS_OK;
 }

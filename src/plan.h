@@ -3,12 +3,12 @@
 #define VECSCALE_PLAN_H
 
 #include "capacity.h"
+#include "core/pairing.h"
+#include "core/slice.h"
 #include "request.h"
 
-/* One set of vectors. */
+/* Cases that share one set of vectors. */
 typedef struct {
-    ElementType type;
-    uint64_t n;
     size_t first_case;
     size_t case_count;
 } Workload;
@@ -21,6 +21,8 @@ typedef struct {
     SumKind sum_kind;
     BackendChoice backend;
     Mode mode;
+    Probe probe;
+    int round; /* of the pairing, for MODE_NETWORK */
 } Case;
 
 typedef struct {
@@ -33,6 +35,13 @@ typedef struct {
 /* Refuses what cannot fit, but adapts what the user left to us. Free the plan even if it fails. */
 Status plan_make(Plan *plan, const Session *session, const Request *request, Capacity capacity);
 void plan_free(Plan *plan);
+
+/* In MODE_NETWORK, the rank at the other end; NO_PARTNER if `rank` takes no part, or in other
+ * modes. */
+int case_partner(const Session *session, const Case *item, int rank);
+
+/* What a rank works on. Partners each hold the whole message. */
+Slice case_slice(const Session *session, const Case *item, int rank);
 
 /* For messages: "addsum f64 n=1000 cuda streamed exact" */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "overlap.h"
 #include "rows.h"
 
+#include <math.h>
 #include <string.h>
 
 // clang-format off
@@ -14,6 +15,7 @@
 static const Field rate_fields[] = {
     {"gb_per_s", FIELD_REAL, offsetof(Row, gb_per_s)},
     {"percent_of_peak", FIELD_REAL, offsetof(Row, percent_of_peak)},
+    {"gb_per_joule", FIELD_REAL, offsetof(Row, gb_per_joule)},
     {0},
 };
 
@@ -25,6 +27,7 @@ static const Field overlap_fields[] = {
 
 static const Field rank_fields[] = {
     OF_RECORD("host", host, TEXT),
+    OF_RECORD("partner", partner, TEXT),
     OF_RECORD("gpu_uuid", gpu_uuid, TEXT),
     OF_RECORD("elements", elements, COUNT),
     OF_RECORD("verified", verified, FLAG),
@@ -59,6 +62,8 @@ static void print_json(const Results *results, FILE *out)
         fields_put_json(&json, overlap_fields, &overlap);
         json_open_array(&json, "per_rank");
         for (int rank = 0; rank < results->session->cluster->size; rank++) {
+            if (!has_row(results, i, rank))
+                continue;
             make_row(&row, results, i, rank);
             json_open_object(&json, NULL);
             json_literal(&json, "rank", row.record.rank);
@@ -115,28 +120,30 @@ static void print_heading(const Results *results, FILE *out)
     fputs("\n\n", out);
 }
 
-static void add_rank_range(Table *table, const Results *results, const Outcome *outcome)
+static void add_rank_range(Table *table, const Results *results, size_t index)
 {
+    const Outcome *outcome = &results->outcomes[index];
     const int ranks = results->session->cluster->size;
-    const Timing *fastest = outcome->ranks;
-    const Timing *slowest = outcome->ranks;
-    for (const Timing *rank = outcome->ranks; rank < outcome->ranks + ranks; rank++) {
-        fastest = rank->seconds.median < fastest->seconds.median ? rank : fastest;
-        slowest = rank->seconds.median > slowest->seconds.median ? rank : slowest;
-    }
+    double fastest = INFINITY;
+    double slowest = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        if (has_row(results, index, rank)) {
+            fastest = fmin(fastest, outcome->ranks[rank].seconds.median);
+            slowest = fmax(slowest, outcome->ranks[rank].seconds.median);
+        }
     const bool reduces = ranks > 1 && operation_facts(outcome->item.op)->sums;
-    table_cell(table, ranks > 1 ? format_seconds(fastest->seconds.median).text : "");
-    table_cell(table, ranks > 1 ? format_seconds(slowest->seconds.median).text : "");
+    table_cell(table, ranks > 1 ? format_seconds(fastest).text : "");
+    table_cell(table, ranks > 1 ? format_seconds(slowest).text : "");
     table_cell(table, reduces ? format_seconds(outcome->whole.seconds_mpi).text : "");
 }
 
 static void print_timings(const Results *results, FILE *out)
 {
     static const char *const heading[] = {
-        "op",           "type",         "n",      "backend", "mode",      "sum",
-        "median",       "IQR",          "GB/s",   "of peak", "of copies", "vs serial",
+        "op",           "type",         "n",      "backend", "mode",    "probe",     "sum",
+        "median",       "IQR",          "GB/s",   "GB/J",    "of peak", "of copies", "vs serial",
         "fastest rank", "slowest rank", "in MPI", "check",   "note"};
-    Table table = {.layout = "llrlllrrrrrrrrrll"};
+    Table table = {.layout = "llrllllrrrrrrrrrrll"};
     table_cells(&table, heading, LENGTH(heading));
     for (size_t i = 0; i < results->count; i++) {
         Row row;
@@ -145,16 +152,17 @@ static void print_timings(const Results *results, FILE *out)
         const Summary *seconds = &record->seconds;
         const NumberText n = format_integer(record->n);
         const NumberText median = format_seconds(seconds->median);
-        const char *const cells[] = {record->op,   record->type,     n.text,     record->backend,
-                                     record->mode, record->sum_kind, median.text};
+        const char *const cells[] = {record->op,   record->type,  n.text,           record->backend,
+                                     record->mode, record->probe, record->sum_kind, median.text};
         table_cells(&table, cells, LENGTH(cells));
         table_number(&table, 100 * (seconds->q3 - seconds->q1) / seconds->median, 1, "%");
         table_number(&table, row.gb_per_s, 1, "");
+        table_number(&table, row.gb_per_joule, 2, "");
         table_number(&table, row.percent_of_peak, 1, "%");
         const Overlap overlap = overlap_of(results, &results->outcomes[i]);
         table_number(&table, overlap.percent_of_copy_ceiling, 1, "%");
         table_number(&table, overlap.speedup_over_serial, 2, "x");
-        add_rank_range(&table, results, &results->outcomes[i]);
+        add_rank_range(&table, results, i);
         table_cell(&table, record->verified ? "ok" : "WRONG");
         table_cell(&table, record->in_cache ? "in cache" : "");
     }
@@ -197,6 +205,8 @@ void print_results(const Results *results, FILE *out)
     } else {
         print_heading(results, out);
         print_timings(results, out);
+        if (results->session->options->command == COMMAND_HEALTH)
+            return;
         fputc('\n', out);
         print_answers(results, out);
     }

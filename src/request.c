@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 enum { DEFAULT_SIZE = 1 << 28 };
+/* Far past any cache, and yet within the smallest MIG slice. */
+enum { HEALTH_SIZE_PER_RANK = 1 << 26 };
 
 static List given_or_all(const List *given, uint64_t count)
 {
@@ -88,8 +90,26 @@ static Status take_from_files(const Options *options, Request *request)
     return STATUS_OK;
 }
 
+static Status resolve_health(const Options *options, Request *request)
+{
+    if (options->ops.count || options->modes.count || options->sum_kinds.count ||
+        options->sizes.count || options->a || options->b || options->output)
+        return FAIL(STATUS_BAD_INPUT,
+                    "health has its own cases, and sizes them by --size-per-rank; leave out --op, "
+                    "--mode, --sum, --size, --a, --b and --output");
+    *request = (Request){
+        .ops = only(OP_ADD),
+        .types = given_or(&options->types, TYPE_F64),
+        .sizes_per_rank = given_or(&options->sizes_per_rank, HEALTH_SIZE_PER_RANK),
+        .size_is_default = options->sizes_per_rank.count == 0,
+    };
+    return STATUS_OK;
+}
+
 Status request_resolve(const Options *options, Request *request)
 {
+    if (options->command == COMMAND_HEALTH)
+        return resolve_health(options, request);
     *request = (Request){
         .ops = options->ops.count ? options->ops : (List){3, {OP_ADD, OP_SUM, OP_ADDSUM}},
         .types = given_or(&options->types, TYPE_F64),

@@ -56,6 +56,8 @@ Status results_add(Results *results, const Outcome *outcome)
     results->outcomes = grow_by_one(results->outcomes, results->count, sizeof *outcome);
     results->outcomes[results->count++] = *outcome;
     for (int rank = WHOLE_CASE; rank < results->session->cluster->size; rank++) {
+        if (!has_row(results, results->count - 1, rank))
+            continue;
         Row row;
         make_row(&row, results, results->count - 1, rank);
         fields_put_csv(results->record, record_fields, &row.record);

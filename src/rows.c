@@ -3,6 +3,7 @@
 #include "core/version.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,7 @@ static void describe_case(RecordRow *row, const Options *options, const Case *it
     row->mode = mode_name(item->mode);
     row->sum_kind = operation_facts(item->op)->sums ? sum_kind_name((int)item->sum_kind) : "";
     row->scaling = item->weak ? "weak" : "strong";
+    row->probe = probe_name((int)item->probe);
     row->n = (int64_t)item->n;
     row->offset = (int64_t)slice.offset;
     row->elements = (int64_t)slice.count;
@@ -93,7 +95,7 @@ static void merge_hardware(RecordRow *row, const Session *session, bool on_gpu)
 static void describe_whole(Row *row, const Session *session, const Outcome *outcome)
 {
     RecordRow *record = &row->record;
-    const Slice first = slice_of_rank(outcome->item.n, session->cluster->size, 0);
+    const Slice first = case_slice(session, &outcome->item, 0);
     const bool on_gpu = outcome->item.backend == BACKEND_CUDA;
     describe_case(record, session->options, &outcome->item, first);
     describe_hardware(record, session->ranks, on_gpu);
@@ -101,20 +103,25 @@ static void describe_whole(Row *row, const Session *session, const Outcome *outc
     record->rank = RANK_ALL;
     record->elements = record->n;
     record->sum = outcome->sum.text;
-    if (operation_writes_c(outcome->item.op)) {
+    record->card.watts = on_gpu ? 0 : NAN;
+    for (int rank = 0; rank < session->cluster->size && on_gpu; rank++)
+        record->card.watts += outcome->ranks[rank].seen.card.watts / session->ranks[rank].gpu_users;
+    if (operation_writes_c(outcome->item.op) && outcome->item.mode != MODE_NETWORK) {
         /* The prefix keeps spreadsheets and pandas from taking it for a number. */
         snprintf(row->digest.text, sizeof row->digest.text, "0x%016" PRIx64, outcome->digest);
         record->digest = row->digest.text;
     }
 }
 
-static void describe_rank(Row *row, const Session *session, const Case *item, int rank)
+static void describe_rank(Row *row, const Session *session, const Outcome *outcome, int rank)
 {
     RecordRow *record = &row->record;
+    const Case *item = &outcome->item;
+    const Timing *timing = &outcome->ranks[rank];
+    const int partner = case_partner(session, item, rank);
     const RankFacts *facts = &session->ranks[rank];
     const bool on_gpu = item->backend == BACKEND_CUDA;
-    describe_case(record, session->options, item,
-                  slice_of_rank(item->n, session->cluster->size, rank));
+    describe_case(record, session->options, item, case_slice(session, item, rank));
     describe_hardware(record, facts, on_gpu);
     row->rank = format_integer(rank);
     row->cores = cpuset_format(&facts->binding.placement.cpus);
@@ -123,8 +130,24 @@ static void describe_rank(Row *row, const Session *session, const Case *item, in
     record->host = facts->host;
     record->cores = row->cores.text;
     record->numa = row->numa.text;
-    record->gpu_uuid = on_gpu ? facts->gpu.uuid : "";
-    record->gpu_pci = on_gpu ? facts->gpu.pci : "";
+    record->slurm_node = facts->slurm_node;
+    record->partner = partner == NO_PARTNER ? "" : session->ranks[partner].host;
+    record->core_wait_share = round(1000 * timing->core_wait_share) / 1000;
+    if (!on_gpu)
+        return;
+    record->gpu_uuid = facts->gpu.uuid;
+    record->gpu_pci = facts->gpu.pci;
+    record->gpu_numa = facts->binding.gpu_numa;
+    record->far_from_gpu = facts->binding.placement.far_from_gpu;
+    record->card = timing->seen.card;
+    record->gpu_throttle = timing->seen.throttle;
+}
+
+bool has_row(const Results *results, size_t index, int rank)
+{
+    const Case *item = &results->outcomes[index].item;
+    return rank == WHOLE_CASE || item->mode != MODE_NETWORK ||
+           case_partner(results->session, item, rank) != NO_PARTNER;
 }
 
 void make_row(Row *row, const Results *results, size_t index, int rank)
@@ -136,7 +159,7 @@ void make_row(Row *row, const Results *results, size_t index, int rank)
     if (rank == WHOLE_CASE)
         describe_whole(row, results->session, outcome);
     else
-        describe_rank(row, results->session, &outcome->item, rank);
+        describe_rank(row, results->session, outcome, rank);
 
     const Timing *timing = rank == WHOLE_CASE ? &outcome->whole : &outcome->ranks[rank];
     record->case_number = (int64_t)index + 1;
@@ -148,4 +171,5 @@ void make_row(Row *row, const Results *results, size_t index, int rank)
     record->in_cache = timing->in_cache;
     row->gb_per_s = record_gb_per_s(record);
     row->percent_of_peak = record_percent_of_peak(record);
+    row->gb_per_joule = record_gb_per_joule(record);
 }

@@ -11,11 +11,15 @@ typedef struct {
     RecordRow record;
     double gb_per_s;
     double percent_of_peak;
+    double gb_per_joule;
     NumberText rank;
     NumberText digest;
     CpuSetText cores;
     CpuSetText numa;
 } Row;
+
+/* Ranks that sit out a network case have none. */
+bool has_row(const Results *results, size_t index, int rank);
 
 /* The row of case `index` for one rank, or for WHOLE_CASE. */
 void make_row(Row *row, const Results *results, size_t index, int rank);

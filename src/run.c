@@ -17,12 +17,11 @@ typedef struct {
 
 static Status fill_vectors(const Run *run, const Workload *workload, Vectors *vectors)
 {
-    const Cluster *cluster = run->session->cluster;
     const Options *options = run->session->options;
-    const Slice slice = slice_of_rank(workload->n, cluster->size, cluster->rank);
+    const Case *cases = &run->plan.cases[workload->first_case];
+    const Slice slice = case_slice(run->session, cases, run->session->cluster->rank);
     phase_begin(options->a ? "read" : "generate", "");
-    TRY(vectors_allocate(vectors, workload->type, slice,
-                         request_has(run->request, operation_reads_b),
+    TRY(vectors_allocate(vectors, cases->type, slice, request_has(run->request, operation_reads_b),
                          request_has(run->request, operation_writes_c)));
     if (!options->a)
         vectors_generate(vectors, options->seed);
@@ -31,8 +30,7 @@ static Status fill_vectors(const Run *run, const Workload *workload, Vectors *ve
     if (options->b)
         TRY(npy_read_slice(options->b, &run->request->b, slice, vectors->b));
 
-    for (size_t i = 0; i < workload->case_count; i++) {
-        const Case *item = &run->plan.cases[workload->first_case + i];
+    for (const Case *item = cases; item < cases + workload->case_count; item++) {
         if (item->backend == BACKEND_CUDA && item->mode != MODE_RESIDENT) {
             phase_begin("pin", "");
             return vectors_pin(vectors);
@@ -54,11 +52,11 @@ static Status keep_outcome(Run *run, const Outcome *outcome)
 }
 
 /* Collective. c still holds what the last case that writes it has computed and verified. */
-static Status write_output(const Run *run, const Workload *workload, const Vectors *vectors)
+static Status write_output(const Run *run, const Case *item, const Vectors *vectors)
 {
     const Cluster *cluster = run->session->cluster;
     const Options *options = run->session->options;
-    const NpyHeader flat = {.type = workload->type, .dimensions = 1, .shape = {workload->n}};
+    const NpyHeader flat = {.type = item->type, .dimensions = 1, .shape = {item->n}};
     phase_begin("output", "");
     TRY(npy_write_slices(cluster, options->output, options->a ? &run->request->a : &flat,
                          vectors->slice, vectors->c));
@@ -91,7 +89,7 @@ static Status run_workload(Run *run, const Workload *workload, Vectors *vectors)
         TOGETHER(cluster, keep_outcome(run, &outcome));
     }
     if (run->session->options->output && run->wrong_cases == 0)
-        TRY(write_output(run, workload, vectors));
+        TRY(write_output(run, cases, vectors));
     return STATUS_OK;
 }
 

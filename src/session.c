@@ -104,6 +104,20 @@ static Status refuse_sharing(const Session *session)
                 session->gpus == 1 ? "" : "s");
 }
 
+static void list_nodes(Session *session)
+{
+    const RankFacts *root = session->ranks;
+    session->first_ranks = allocate_zeroed((size_t)session->cluster->nodes, sizeof(int));
+    const char *root_name = *root->slurm_node ? root->slurm_node : root->host;
+    for (int rank = session->cluster->size - 1; rank >= 0; rank--) {
+        RankFacts *facts = &session->ranks[rank];
+        session->first_ranks[facts->node] = rank;
+        /* mpirun may have copied the first node's environment to the others. */
+        if (facts->node != root->node && strcmp(facts->slurm_node, root_name) == 0)
+            *facts->slurm_node = '\0';
+    }
+}
+
 Status session_open(Session *session, const Cluster *cluster, const Options *options)
 {
     *session = (Session){.cluster = cluster, .options = options};
@@ -113,10 +127,15 @@ Status session_open(Session *session, const Cluster *cluster, const Options *opt
     TOGETHER(cluster, check_simd((Simd)options->simd));
 
     RankFacts mine = {0};
-    const bool runs = options->command == COMMAND_RUN;
+    const bool runs = options->command != COMMAND_TOPO;
     TRY(bind_rank(cluster, gpus, gpu_count, core_limit(options), runs && session->uses_gpu,
                   &mine.binding));
     memcpy(mine.host, cluster->host, sizeof mine.host);
+    const char *slurm_node = getenv("SLURMD_NODENAME");
+    if (slurm_node && strcmp(slurm_node, mine.host) != 0 &&
+        strlen(slurm_node) < sizeof mine.slurm_node)
+        memcpy(mine.slurm_node, slurm_node, strlen(slurm_node) + 1);
+    mine.node = cluster->node_index;
     mine.simd = options->simd == SIMD_WIDEST ? cpu_widest_simd() : (Simd)options->simd;
     read_cpu_model(mine.cpu_model, sizeof mine.cpu_model);
     if (session->uses_gpu) {
@@ -125,14 +144,19 @@ Status session_open(Session *session, const Cluster *cluster, const Options *opt
     }
     session->ranks = cluster_exchange(MPI_COMM_WORLD, &mine, sizeof mine);
     session->me = &session->ranks[cluster->rank];
+    list_nodes(session);
 
     if (runs && session->uses_gpu && session->gpus < cluster->size && !options->share_gpus)
         return cluster_agree(cluster, refuse_sharing(session));
+    if (runs && session->uses_gpu)
+        session->sensors = sensors_open(&mine.gpu);
     warn_of_placement(session);
     return STATUS_OK;
 }
 
 void session_close(Session *session)
 {
+    sensors_close(&session->sensors);
+    free(session->first_ranks);
     free(session->ranks);
 }

@@ -4,9 +4,12 @@
 
 #include "cluster/binding.h"
 #include "options.h"
+#include "sensors.h"
 
 typedef struct {
     char host[HOST_LENGTH];
+    char slurm_node[64]; /* empty unless SLURM calls the host something else */
+    int node;
     char cpu_model[96];
     Simd simd;
     GpuFacts gpu;  /* all zero without one */
@@ -22,6 +25,8 @@ typedef struct {
     int gpus; /* distinct ones */
     RankFacts *ranks;
     const RankFacts *me;
+    int *first_ranks; /* of each node */
+    Sensors sensors;
 } Session;
 
 /* Collective. The session must be closed even if this fails. */

@@ -39,7 +39,11 @@ void cluster_join(Cluster *cluster)
                         &cluster->node);
     MPI_Comm_rank(cluster->node, &cluster->local_rank);
     MPI_Comm_size(cluster->node, &cluster->local_size);
-    uint64_t nodes = cluster->local_rank == 0;
+    const int leads = cluster->local_rank == 0;
+    MPI_Scan(&leads, &cluster->node_index, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    cluster->node_index--;
+    MPI_Bcast(&cluster->node_index, 1, MPI_INT, 0, cluster->node);
+    uint64_t nodes = (uint64_t)leads;
     cluster_add_words(&nodes, 1);
     cluster->nodes = (int)nodes;
     gethostname(cluster->host, sizeof cluster->host - 1);
@@ -112,6 +116,18 @@ void cluster_let_messages_out(void)
          waited_ms < 2000 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
          waited_ms++)
         usleep(1000);
+}
+
+void cluster_await_turn(const Cluster *cluster)
+{
+    for (int turn = 0; turn < cluster->local_rank; turn++)
+        MPI_Barrier(cluster->node);
+}
+
+void cluster_pass_turn(const Cluster *cluster)
+{
+    for (int turn = cluster->local_rank; turn < cluster->local_size; turn++)
+        MPI_Barrier(cluster->node);
 }
 
 void cluster_barrier(void)

@@ -20,6 +20,7 @@ typedef struct {
     int local_rank;
     int local_size;
     int nodes;
+    int node_index; /* in the order of the nodes' first ranks */
     MPI_Comm node;
     char host[HOST_LENGTH];
 } Cluster;
@@ -47,6 +48,10 @@ void cluster_say(const Cluster *cluster, const char *format, ...)
 /* Call it before writing to standard output, and say nothing afterwards. If both streams have text
  * waiting, Open MPI 5's mpirun can move a piece of a line from one into the other. */
 void cluster_let_messages_out(void);
+
+/* Collective, as a pair: between the two, the node's other ranks wait. */
+void cluster_await_turn(const Cluster *cluster);
+void cluster_pass_turn(const Cluster *cluster);
 
 /* All collective, and in place. */
 void cluster_barrier(void);

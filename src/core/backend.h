@@ -27,6 +27,7 @@ typedef struct {
     uint64_t chunk_bytes; /* 0: chosen from the length */
     Simd simd;
     bool in_cache;
+    int partner; /* MODE_NETWORK: the rank at the other end, if `count` is not 0 */
 } Task;
 
 typedef struct {

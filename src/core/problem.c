@@ -100,9 +100,16 @@ const char *simd_name(int simd)
     return simd < SIMD_COUNT ? names[simd] : NULL;
 }
 
+const char *probe_name(int probe)
+{
+    static const char *const names[PROBE_COUNT] = {"", "together", "alone", "latency", "bandwidth"};
+    return probe < PROBE_COUNT ? names[probe] : NULL;
+}
+
 const char *mode_name(Mode mode)
 {
-    return mode == MODE_HOST ? "host" : mode == MODE_LINK ? "link" : gpu_mode_name((int)mode);
+    static const char *const others[] = {"host", "link", "network"};
+    return mode < MODE_HOST ? gpu_mode_name((int)mode) : others[mode - MODE_HOST];
 }
 
 int value_named(NameOf *name_of, const char *name)

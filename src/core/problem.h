@@ -22,10 +22,27 @@ typedef enum { SUM_EXACT, SUM_FAST, SUM_KIND_COUNT } SumKind;
 typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO, BACKEND_CHOICE_COUNT } BackendChoice;
 typedef enum { SIMD_WIDEST, SIMD_AVX512, SIMD_AVX2, SIMD_PORTABLE, SIMD_COUNT } Simd;
 
-/* MODE_HOST labels the CPU back end's cases, and MODE_LINK the bare copies between host and card.
- * The user chooses among the others. */
-typedef enum { MODE_RESIDENT, MODE_SERIAL, MODE_STREAMED, MODE_MAPPED, MODE_HOST, MODE_LINK } Mode;
+/* The user chooses among the first four. */
+typedef enum {
+    MODE_RESIDENT,
+    MODE_SERIAL,
+    MODE_STREAMED,
+    MODE_MAPPED,
+    MODE_HOST,    /* the CPU back end */
+    MODE_LINK,    /* a bare copy between host and card */
+    MODE_NETWORK, /* a copy to another node and back */
+} Mode;
 enum { GPU_MODE_COUNT = MODE_HOST };
+
+/* How a health check runs a case: on a node's ranks at once or in turn, or between two nodes. */
+typedef enum {
+    PROBE_NONE,
+    PROBE_TOGETHER,
+    PROBE_ALONE,
+    PROBE_LATENCY,
+    PROBE_BANDWIDTH,
+    PROBE_COUNT,
+} Probe;
 
 /* What c must hold afterwards. */
 typedef enum { FORMULA_NONE, FORMULA_COPY, FORMULA_ADD, FORMULA_TRIAD } Formula;
@@ -63,6 +80,7 @@ const char *sum_kind_name(int kind);
 const char *backend_name(int choice);
 const char *gpu_mode_name(int mode);
 const char *simd_name(int simd);
+const char *probe_name(int probe);
 
 const char *mode_name(Mode mode);
 

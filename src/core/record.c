@@ -8,6 +8,7 @@
 // clang-format off
 #define NAMED(name, member, kind) {name, FIELD_##kind, offsetof(RecordRow, member)}
 #define COLUMN(member, kind) NAMED(#member, member, kind)
+#define CARD(member, kind) NAMED("gpu_" #member, card.member, kind)
 
 const Field record_fields[] = {
     COLUMN(format, COUNT),
@@ -69,9 +70,38 @@ const Field record_fields[] = {
     COLUMN(mpi_version, TEXT),
     COLUMN(cuda_runtime, TEXT),
     COLUMN(cuda_driver, TEXT),
+    COLUMN(slurm_node, TEXT),
+    COLUMN(probe, TEXT),
+    COLUMN(partner, TEXT),
+    COLUMN(core_wait_share, REAL),
+    COLUMN(gpu_numa, COUNT),
+    COLUMN(far_from_gpu, FLAG),
+    CARD(pcie_gen, COUNT),
+    CARD(pcie_gen_max, COUNT),
+    CARD(pcie_width, COUNT),
+    CARD(pcie_width_max, COUNT),
+    CARD(sm_mhz, COUNT),
+    CARD(sm_mhz_max, COUNT),
+    CARD(memory_mhz, COUNT),
+    CARD(memory_mhz_max, COUNT),
+    COLUMN(gpu_throttle, TEXT),
+    CARD(watts, REAL),
+    CARD(watts_limit, REAL),
+    CARD(watts_default, REAL),
+    CARD(celsius, COUNT),
+    CARD(ecc_corrected, COUNT),
+    CARD(ecc_uncorrected, COUNT),
+    CARD(processes, COUNT),
     {0},
 };
 // clang-format on
+
+CardState unknown_card_state(void)
+{
+    RecordRow row = {0};
+    fields_clear(record_fields, &row);
+    return row.card;
+}
 
 double record_gb_per_s(const RecordRow *row)
 {
@@ -93,4 +123,9 @@ double record_percent_of_peak(const RecordRow *row)
     const double transfers_per_s = 2 * 1e3 * (double)row->gpu_memory_khz; /* double data rate */
     const double peak_gb_per_s = transfers_per_s * (double)row->gpu_bus_bits / 8 / 1e9;
     return 100 * record_gb_per_s(row) / (peak_gb_per_s * (double)row->gpus);
+}
+
+double record_gb_per_joule(const RecordRow *row)
+{
+    return row->card.watts > 0 ? record_gb_per_s(row) / row->card.watts : NAN;
 }

@@ -9,6 +9,27 @@ enum { RECORD_FORMAT = 1 };
 
 #define RANK_ALL "all"
 
+/* What NVML shows of a card at work. What it does not know is NO_COUNT, NaN or empty. */
+typedef struct {
+    int64_t pcie_gen;
+    int64_t pcie_gen_max;
+    int64_t pcie_width;
+    int64_t pcie_width_max;
+    int64_t sm_mhz;
+    int64_t sm_mhz_max;
+    int64_t memory_mhz;
+    int64_t memory_mhz_max;
+    double watts;
+    double watts_limit;
+    double watts_default;
+    int64_t celsius;
+    int64_t ecc_corrected;
+    int64_t ecc_uncorrected;
+    int64_t processes;
+} CardState;
+
+#define NOT_THROTTLED "none"
+
 typedef struct {
     int64_t format;
     const char *run;
@@ -16,6 +37,7 @@ typedef struct {
     int64_t cases;
     const char *rank;
     const char *host;
+    const char *slurm_node;
 
     const char *op;
     const char *type;
@@ -23,6 +45,8 @@ typedef struct {
     const char *mode;
     const char *sum_kind;
     const char *scaling;
+    const char *probe;
+    const char *partner;
     int64_t n;
     int64_t ranks;
     int64_t nodes;
@@ -36,6 +60,7 @@ typedef struct {
     int64_t batch;
     Summary seconds;
     double seconds_mpi;
+    double core_wait_share;
     bool in_cache;
 
     int64_t seed;
@@ -53,6 +78,10 @@ typedef struct {
     const char *gpu_pci;
     int64_t gpu_memory_khz;
     int64_t gpu_bus_bits;
+    int64_t gpu_numa;
+    bool far_from_gpu;
+    CardState card;
+    const char *gpu_throttle;
     const char *cpu_model;
     const char *simd;
     const char *numa;
@@ -72,10 +101,15 @@ typedef struct {
 
 extern const Field record_fields[];
 
+CardState unknown_card_state(void);
+
 /* NaN if the row names an operation or a type that this version does not know. */
 double record_gb_per_s(const RecordRow *row);
 
 /* Of the cards' memory bandwidth. NaN unless the data was resident on cards of one model. */
 double record_percent_of_peak(const RecordRow *row);
+
+/* Of the cards alone. NaN where their power is not known. */
+double record_gb_per_joule(const RecordRow *row);
 
 #endif

@@ -1,0 +1,39 @@
+#include "cluster/network.h"
+
+#include <mpi.h>
+
+static Status prepare(const Task *task, void **state)
+{
+    *state = (void *)task;
+    return STATUS_OK;
+}
+
+static Status execute(void *state, Accumulator *sum)
+{
+    const Task *task = state;
+    (void)sum;
+    if (task->count == 0)
+        return STATUS_OK;
+    const int bytes = (int)(task->count * type_size(task->type));
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    /* Each sends its own a, not an echo, so a wrong c names the direction that failed. */
+    if (rank < task->partner)
+        MPI_Send(task->a, bytes, MPI_BYTE, task->partner, 0, MPI_COMM_WORLD);
+    MPI_Recv(task->c, bytes, MPI_BYTE, task->partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank > task->partner)
+        MPI_Send(task->a, bytes, MPI_BYTE, task->partner, 0, MPI_COMM_WORLD);
+    return STATUS_OK;
+}
+
+static Status nothing_to_do(void *state)
+{
+    (void)state;
+    return STATUS_OK;
+}
+
+const Backend *network_backend(void)
+{
+    static const Backend backend = {prepare, nothing_to_do, execute, nothing_to_do, nothing_to_do};
+    return &backend;
+}

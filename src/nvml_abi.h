@@ -1,0 +1,43 @@
+/* The little of NVML's binary interface that we call, so that the build needs no nvml.h.
+ * tests/unit/test_nvml_abi.c holds it against that header, where there is one. Calls return 0 if
+ * they succeed. */
+#ifndef VECSCALE_NVML_ABI_H
+#define VECSCALE_NVML_ABI_H
+
+enum {
+    SM_CLOCK = 1,
+    MEMORY_CLOCK = 2,
+    DIE_SENSOR = 0,
+    CORRECTED_ERRORS = 0,
+    UNCORRECTED_ERRORS = 1,
+    ERRORS_SINCE_DRIVER_LOAD = 0,
+    INSTANT_POWER_FIELD = 186,
+    UNSIGNED_INT_FIELD = 1,
+};
+
+typedef struct {
+    unsigned id;
+    unsigned scope;
+    long long times[2];
+    int type;
+    int result;
+    union {
+        unsigned as_unsigned;
+        double widest;
+    } value;
+} NvmlField;
+
+typedef struct {
+    unsigned long long unread[3];
+} NvmlProcess;
+
+typedef int NvmlStart(void);
+typedef int NvmlFind(const char *name, void **device);
+typedef int NvmlGet(void *device, unsigned *value);
+typedef int NvmlGetOf(void *device, int which, unsigned *value);
+typedef int NvmlGetMask(void *device, unsigned long long *mask);
+typedef int NvmlGetErrors(void *device, int kind, int since, unsigned long long *count);
+typedef int NvmlGetFields(void *device, int count, NvmlField *fields);
+typedef int NvmlGetProcesses(void *device, unsigned *count, NvmlProcess *processes);
+
+#endif

@@ -1,0 +1,149 @@
+#include "sensors.h"
+
+#include "core/memory.h"
+#include "nvml_abi.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_PROCESSES = 256 };
+
+/* Recent cards' ordinary power reading is the mean of the last second. */
+static const double POWER_AVERAGING_SECONDS = 1.1;
+
+Sensors sensors_open(const GpuFacts *gpu)
+{
+    Sensors sensors = {.library = dlopen("libnvidia-ml.so.1", RTLD_NOW),
+                       .is_slice = strncmp(gpu->uuid, "MIG", 3) == 0};
+    if (!sensors.library)
+        return sensors;
+    NvmlStart *const start = (NvmlStart *)dlsym(sensors.library, "nvmlInit_v2");
+    if (!start || start() != 0) {
+        dlclose(sensors.library);
+        return (Sensors){0};
+    }
+    /* A MIG slice has no sensors of its own, and its card has the same address. */
+    NvmlFind *const find =
+        (NvmlFind *)dlsym(sensors.library, sensors.is_slice ? "nvmlDeviceGetHandleByPciBusId_v2"
+                                                            : "nvmlDeviceGetHandleByUUID");
+    if (!find || find(sensors.is_slice ? gpu->pci : gpu->uuid, &sensors.device) != 0)
+        sensors.device = NULL;
+    return sensors;
+}
+
+void sensors_close(Sensors *sensors)
+{
+    NvmlStart *const stop =
+        sensors->library ? (NvmlStart *)dlsym(sensors->library, "nvmlShutdown") : NULL;
+    if (stop)
+        stop(); /* the library stays loaded, as the driver's threads may outlive this call */
+    *sensors = (Sensors){0};
+}
+
+static int64_t read_count(const Sensors *sensors, const char *name)
+{
+    NvmlGet *const get = (NvmlGet *)dlsym(sensors->library, name);
+    unsigned value;
+    return get && get(sensors->device, &value) == 0 ? (int64_t)value : NO_COUNT;
+}
+
+static int64_t read_count_of(const Sensors *sensors, const char *name, int which)
+{
+    NvmlGetOf *const get = (NvmlGetOf *)dlsym(sensors->library, name);
+    unsigned value;
+    return get && get(sensors->device, which, &value) == 0 ? (int64_t)value : NO_COUNT;
+}
+
+static double read_watts(const Sensors *sensors, const char *name)
+{
+    const int64_t milliwatts = read_count(sensors, name);
+    return milliwatts == NO_COUNT ? NAN : (double)milliwatts / 1000;
+}
+
+static int64_t read_errors(const Sensors *sensors, int kind)
+{
+    NvmlGetErrors *const get =
+        (NvmlGetErrors *)dlsym(sensors->library, "nvmlDeviceGetTotalEccErrors");
+    unsigned long long count;
+    return get && get(sensors->device, kind, ERRORS_SINCE_DRIVER_LOAD, &count) == 0 &&
+                   count <= INT64_MAX
+               ? (int64_t)count
+               : NO_COUNT;
+}
+
+static double read_power(const Sensors *sensors, double loaded_seconds)
+{
+    if (sensors->is_slice || loaded_seconds < POWER_SETTLING_SECONDS)
+        return NAN;
+    if (loaded_seconds >= POWER_AVERAGING_SECONDS)
+        return read_watts(sensors, "nvmlDeviceGetPowerUsage");
+    NvmlGetFields *const get = (NvmlGetFields *)dlsym(sensors->library, "nvmlDeviceGetFieldValues");
+    NvmlField field = {.id = INSTANT_POWER_FIELD};
+    if (!get || get(sensors->device, 1, &field) != 0 || field.result != 0 ||
+        field.type != UNSIGNED_INT_FIELD)
+        return NAN;
+    return field.value.as_unsigned / 1000.0;
+}
+
+/* We are one of them, so none means that a container hides them. */
+static int64_t read_processes(const Sensors *sensors)
+{
+    NvmlGetProcesses *const get =
+        (NvmlGetProcesses *)dlsym(sensors->library, "nvmlDeviceGetComputeRunningProcesses_v3");
+    NvmlProcess processes[MOST_PROCESSES];
+    unsigned count = MOST_PROCESSES;
+    return !sensors->is_slice && get && get(sensors->device, &count, processes) == 0 && count > 0
+               ? (int64_t)count
+               : NO_COUNT;
+}
+
+static void read_throttle(const Sensors *sensors, char *text, size_t capacity)
+{
+    /* By bit. The first, "idle", only tells that the card was between two kernels. */
+    static const char *const names[] = {NULL,          "set_clocks",  "power_cap",
+                                        "hw_slowdown", "sync_boost",  "sw_thermal",
+                                        "hw_thermal",  "power_brake", "display_clocks"};
+    void *call = dlsym(sensors->library, "nvmlDeviceGetCurrentClocksEventReasons");
+    if (!call) /* its name before driver 535 */
+        call = dlsym(sensors->library, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    unsigned long long reasons;
+    if (!call || ((NvmlGetMask *)call)(sensors->device, &reasons) != 0)
+        return;
+    size_t used = 0;
+    for (size_t bit = 1; bit < LENGTH(names); bit++)
+        if (reasons >> bit & 1)
+            used +=
+                (size_t)snprintf(text + used, capacity - used, "%s%s", used ? " " : "", names[bit]);
+    if (reasons >> LENGTH(names))
+        snprintf(text + used, capacity - used, "%sother", used ? " " : "");
+    else if (used == 0)
+        snprintf(text, capacity, NOT_THROTTLED);
+}
+
+Observation sensors_read(const Sensors *sensors, double loaded_seconds)
+{
+    Observation seen = {.card = unknown_card_state()};
+    if (!sensors->device)
+        return seen;
+    seen.card = (CardState){
+        .pcie_gen = read_count(sensors, "nvmlDeviceGetCurrPcieLinkGeneration"),
+        .pcie_gen_max = read_count(sensors, "nvmlDeviceGetMaxPcieLinkGeneration"),
+        .pcie_width = read_count(sensors, "nvmlDeviceGetCurrPcieLinkWidth"),
+        .pcie_width_max = read_count(sensors, "nvmlDeviceGetMaxPcieLinkWidth"),
+        .sm_mhz = read_count_of(sensors, "nvmlDeviceGetClockInfo", SM_CLOCK),
+        .sm_mhz_max = read_count_of(sensors, "nvmlDeviceGetMaxClockInfo", SM_CLOCK),
+        .memory_mhz = read_count_of(sensors, "nvmlDeviceGetClockInfo", MEMORY_CLOCK),
+        .memory_mhz_max = read_count_of(sensors, "nvmlDeviceGetMaxClockInfo", MEMORY_CLOCK),
+        .watts = read_power(sensors, loaded_seconds),
+        .watts_limit = read_watts(sensors, "nvmlDeviceGetEnforcedPowerLimit"),
+        .watts_default = read_watts(sensors, "nvmlDeviceGetPowerManagementDefaultLimit"),
+        .celsius = read_count_of(sensors, "nvmlDeviceGetTemperature", DIE_SENSOR),
+        .ecc_corrected = read_errors(sensors, CORRECTED_ERRORS),
+        .ecc_uncorrected = read_errors(sensors, UNCORRECTED_ERRORS),
+        .processes = read_processes(sensors),
+    };
+    read_throttle(sensors, seen.throttle, sizeof seen.throttle);
+    return seen;
+}

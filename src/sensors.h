@@ -1,0 +1,30 @@
+/* A card's own sensors, through NVML. The library is opened at run time, since login nodes lack it,
+ * and whatever it cannot tell stays unknown. */
+#ifndef VECSCALE_SENSORS_H
+#define VECSCALE_SENSORS_H
+
+#include "core/record.h"
+#include "gpu/gpu.h"
+
+typedef struct {
+    void *library;
+    void *device; /* NULL if there is nothing to read */
+    bool is_slice;
+} Sensors;
+
+/* Holds no pointers, so that ranks can send it. */
+typedef struct {
+    CardState card;
+    char throttle[128];
+} Observation;
+
+/* The power sensor needs this long under load to follow it. */
+#define POWER_SETTLING_SECONDS 0.25
+
+Sensors sensors_open(const GpuFacts *gpu);
+void sensors_close(Sensors *sensors);
+
+/* From any thread, once the card has been at work for `loaded_seconds`. */
+Observation sensors_read(const Sensors *sensors, double loaded_seconds);
+
+#endif

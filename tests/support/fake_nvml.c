@@ -1,0 +1,97 @@
+/* Stands in for libnvidia-ml.so.1. FAKE_NVML lists what is amiss: narrow, hot, old or broken. */
+#include "nvml_abi.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, NO_DRIVER = 9, IDLE = 0x1, HOT = 0x48 };
+
+static int has(const char *trait)
+{
+    const char *traits = getenv("FAKE_NVML");
+    return traits && strstr(traits, trait);
+}
+
+static int give(const void *device, unsigned *to, unsigned value)
+{
+    *to = value;
+    return device ? 0 : NOT_FOUND;
+}
+
+#define GIVES(name, value)                                                                         \
+    NvmlGet name;                                                                                  \
+    int name(void *device, unsigned *to)                                                           \
+    {                                                                                              \
+        return give(device, to, (value));                                                          \
+    }
+
+GIVES(nvmlDeviceGetCurrPcieLinkGeneration, has("narrow") ? 3 : 5)
+GIVES(nvmlDeviceGetMaxPcieLinkGeneration, 5)
+GIVES(nvmlDeviceGetCurrPcieLinkWidth, has("narrow") ? 8 : 16)
+GIVES(nvmlDeviceGetMaxPcieLinkWidth, 16)
+GIVES(nvmlDeviceGetPowerUsage, 400500)
+GIVES(nvmlDeviceGetEnforcedPowerLimit, 650000)
+GIVES(nvmlDeviceGetPowerManagementDefaultLimit, 700000)
+
+/* nvmlShutdown is left out, as a function that a driver lacks. */
+NvmlStart nvmlInit_v2;
+NvmlFind nvmlDeviceGetHandleByUUID;
+NvmlGetOf nvmlDeviceGetClockInfo, nvmlDeviceGetMaxClockInfo, nvmlDeviceGetTemperature;
+NvmlGetMask nvmlDeviceGetCurrentClocksThrottleReasons;
+NvmlGetErrors nvmlDeviceGetTotalEccErrors;
+NvmlGetFields nvmlDeviceGetFieldValues;
+NvmlGetProcesses nvmlDeviceGetComputeRunningProcesses_v3;
+
+int nvmlInit_v2(void)
+{
+    return has("broken") ? NO_DRIVER : 0;
+}
+
+/* It knows only the first of the described GPUs. */
+int nvmlDeviceGetHandleByUUID(const char *name, void **device)
+{
+    static char card;
+    *device = &card;
+    return strcmp(name, "GPU-a") == 0 ? 0 : NOT_FOUND;
+}
+
+int nvmlDeviceGetClockInfo(void *device, int which, unsigned *value)
+{
+    return give(device, value, which == MEMORY_CLOCK ? 2500 : has("hot") ? 600 : 1900);
+}
+
+int nvmlDeviceGetMaxClockInfo(void *device, int which, unsigned *value)
+{
+    return give(device, value, which == MEMORY_CLOCK ? 2510 : 2000);
+}
+
+int nvmlDeviceGetTemperature(void *device, int which, unsigned *value)
+{
+    return which == DIE_SENSOR ? give(device, value, has("hot") ? 91 : 50) : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long long *mask)
+{
+    *mask = has("hot") ? HOT : IDLE;
+    return device ? 0 : NOT_FOUND;
+}
+
+int nvmlDeviceGetTotalEccErrors(void *device, int kind, int since, unsigned long long *count)
+{
+    *count = kind == CORRECTED_ERRORS ? 7 : 0;
+    return device && since == ERRORS_SINCE_DRIVER_LOAD && !has("old") ? 0 : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetFieldValues(void *device, int count, NvmlField *fields)
+{
+    fields->type = UNSIGNED_INT_FIELD;
+    fields->result =
+        count == 1 && fields->id == INSTANT_POWER_FIELD && !has("old") ? 0 : NOT_SUPPORTED;
+    return give(device, &fields->value.as_unsigned, 300250);
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes)
+{
+    memset(processes, 0, *count * sizeof *processes);
+    return give(device, count, 1);
+}

@@ -1,0 +1,37 @@
+#include "../support/unit.h"
+#include "nvml_abi.h"
+
+#if __has_include(<nvml.h>)
+#include <nvml.h>
+
+TEST(our_declarations_match_the_header)
+{
+    assert_int_equal(SM_CLOCK, NVML_CLOCK_SM);
+    assert_int_equal(MEMORY_CLOCK, NVML_CLOCK_MEM);
+    assert_int_equal(DIE_SENSOR, NVML_TEMPERATURE_GPU);
+    assert_int_equal(CORRECTED_ERRORS, NVML_MEMORY_ERROR_TYPE_CORRECTED);
+    assert_int_equal(UNCORRECTED_ERRORS, NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
+    assert_int_equal(ERRORS_SINCE_DRIVER_LOAD, NVML_VOLATILE_ECC);
+    assert_int_equal(UNSIGNED_INT_FIELD, NVML_VALUE_TYPE_UNSIGNED_INT);
+#ifdef NVML_FI_DEV_POWER_INSTANT
+    assert_int_equal(INSTANT_POWER_FIELD, NVML_FI_DEV_POWER_INSTANT);
+#endif
+    assert_int_equal(sizeof(NvmlProcess), sizeof(nvmlProcessInfo_t));
+    assert_int_equal(sizeof(NvmlField), sizeof(nvmlFieldValue_t));
+    assert_int_equal(offsetof(NvmlField, type), offsetof(nvmlFieldValue_t, valueType));
+    assert_int_equal(offsetof(NvmlField, result), offsetof(nvmlFieldValue_t, nvmlReturn));
+    assert_int_equal(offsetof(NvmlField, value), offsetof(nvmlFieldValue_t, value));
+}
+#else
+TEST(our_declarations_match_the_header)
+{
+    print_message("# skipping: nvml.h is not installed\n");
+    skip();
+}
+#endif
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(our_declarations_match_the_header)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
