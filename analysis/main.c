@@ -4,6 +4,8 @@
 #include "output.h"
 #include "render/render.h"
 
+#include <stdlib.h>
+
 static Document make_document(const Settings *settings, FILE *out)
 {
     static const Style *const styles[REPORT_FORMATS] = {[AS_TEXT] = &text_style,
@@ -13,21 +15,29 @@ static Document make_document(const Settings *settings, FILE *out)
     return (Document){out, styles[settings->format], settings->all, !settings->linear_axes};
 }
 
-/* Adds the paths' samples, of which there must be some. */
-static Status read_paths(const Settings *settings, char **paths, int count, Samples *samples)
+/* Adds the paths' samples, of which there must be some. Health makes use of wrong ones too. */
+static Status read_paths(const Settings *settings, const char *const *paths, int count,
+                         Samples *samples)
 {
     const size_t first = samples->count;
     const size_t wrong_before = samples->wrong;
     for (int i = 0; i < count; i++)
         TRY(read_path(paths[i], &settings->hints, samples));
     samples_sift(samples, first);
-    if (samples->count > first)
+    const size_t probes = settings->command == HEALTH ? 0 : samples_drop_probes(samples, first);
+    if (probes > 0)
+        samples_note(samples, "%zu case(s) of health checks are left out.", probes);
+    if (samples->count > first || (settings->command == HEALTH && samples->wrong > wrong_before))
         return STATUS_OK;
+    if (probes > 0)
+        return FAIL(STATUS_BAD_INPUT, "%s holds only health checks; use vecscale-report health",
+                    paths[0]);
     if (samples->wrong > wrong_before)
         return FAIL(STATUS_WRONG_ANSWER, "every case has a wrong answer; run them again");
-    return FAIL(STATUS_BAD_INPUT,
-                "no cases in %s%s; run sbatch jobs/multigpu.slurm first, or name a table", paths[0],
-                count > 1 ? " or the other paths" : "");
+    return FAIL(STATUS_BAD_INPUT, "no cases in %s%s; run sbatch jobs/%s", paths[0],
+                count > 1 ? " or the other paths" : "",
+                settings->command == HEALTH ? "health.slurm first"
+                                            : "multigpu.slurm first, or name a table");
 }
 
 static Status check_answers(const Samples *samples, const Sentences *mismatches)
@@ -101,6 +111,60 @@ static Status report_comparison(const Settings *settings, Samples *samples)
     return status;
 }
 
+static Status write_health(const Settings *settings, const Health *health)
+{
+    Output output;
+    output_open(&output, settings->output);
+    const Document document = make_document(settings, output.stream);
+    if (settings->format == AS_CSV)
+        health_put_csv(health, output.stream);
+    else if (settings->format == AS_JSON)
+        health_put_json(health, output.stream);
+    else
+        health_put_document(health, &document);
+    TRY(output_close(&output));
+    if (health->status == STATUS_OK)
+        return STATUS_OK;
+    return FAIL(health->status, "%s: %s%s%s", health->verdict, health->summary,
+                *health->exclude ? ", on " : "", health->exclude);
+}
+
+/* Leaves none of its cases among the samples. */
+static Status read_baseline(const Settings *settings, Samples *samples, Readings *readings)
+{
+    samples->readings = readings;
+    TRY(read_paths(settings, &settings->baseline, 1, samples));
+    if (samples->wrong > 0 || readings->count == 0)
+        return FAIL(STATUS_BAD_INPUT, "the baseline %s has %s; give the records of a good run",
+                    settings->baseline, samples->wrong ? "wrong answers" : "no rank's own timings");
+    samples->count = 0;
+    return STATUS_OK;
+}
+
+static Status check_fleet(const Settings *settings, Samples *samples, Fleet *fleet)
+{
+    if (settings->baseline)
+        TRY(read_baseline(settings, samples, &fleet->baseline));
+    if (settings->dry_run)
+        return STATUS_OK;
+    samples->readings = &fleet->current;
+    TRY(read_paths(settings, settings->paths, settings->path_count, samples));
+    Health health = health_build(samples, fleet);
+    const Status status = write_health(settings, &health);
+    health_free(&health);
+    return status;
+}
+
+static Status report_health(const Settings *settings, Samples *samples)
+{
+    Fleet fleet = {.baseline_path = settings->baseline, .threshold = settings->threshold};
+    const Status status = check_fleet(settings, samples, &fleet);
+    samples->readings = NULL;
+    free(fleet.current.items);
+    free(fleet.baseline.items);
+    return status;
+}
+
 static Status obey(int count, char **words, Samples *samples)
 {
     Settings settings;
@@ -113,8 +177,9 @@ static Status obey(int count, char **words, Samples *samples)
         return flush_standard_output();
     }
     TRY(output_check(&settings));
-    return settings.compares ? report_comparison(&settings, samples)
-                             : report_scaling(&settings, samples);
+    return settings.command == COMPARE  ? report_comparison(&settings, samples)
+           : settings.command == HEALTH ? report_health(&settings, samples)
+                                        : report_scaling(&settings, samples);
 }
 
 int main(int argc, char **argv)

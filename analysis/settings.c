@@ -19,6 +19,12 @@ static const char *format_name(int format)
     return format < REPORT_FORMATS ? names[format] : NULL;
 }
 
+static const char *command_name(int command)
+{
+    static const char *const names[REPORT_COMMANDS] = {"scaling", "compare", "health"};
+    return command < REPORT_COMMANDS ? names[command] : NULL;
+}
+
 static const char *axes_name(int axes)
 {
     return axes == 0 ? "log" : axes == 1 ? "linear" : NULL;
@@ -37,14 +43,18 @@ static const Option options[] = {
      .help = "text, csv, json, markdown, latex, html\n"
              "(default: as the name of --output ends, or text)"},
     {"--output", "FILE", AT(TEXT, settings.output), .help = "in place of standard output"},
-    {"--all", "", AT(FLAG, settings.all), .help = "every table, or every compared point"},
+    {"--all", "", AT(FLAG, settings.all), .help = "every table, compared point or finding"},
     {"--plots", "DIR", AT(TEXT, settings.plots), .help = "also write each plot as an SVG file"},
     {"--axes", "NAME", AT(NAME, settings.linear_axes), .names = axes_name,
      .help = "of the plots: log (default), linear"},
     {"--efficiency", "SHARE", AT(TEXT, efficiency),
      .help = "the least that counts as scaling (default 75%)"},
     {"--threshold", "SHARE", AT(TEXT, threshold),
-     .help = "compare: the least change that counts (default 5%)"},
+     .help = "compare, health: the least change that counts (default 5%)"},
+    {"--baseline", "PATH", AT(TEXT, settings.baseline),
+     .help = "health: records of the same cases from a good day"},
+    {"--dry-run", "", AT(FLAG, settings.dry_run),
+     .help = "health: only check the options and the baseline"},
     {"--count", "COLUMN", AT(TEXT, settings.hints.count),
      .help = "a table's column of nodes, GPUs, ranks, cores or threads"},
     {"--time", "COLUMNS", AT(TEXT, settings.hints.time), .help = "its columns of times"},
@@ -62,16 +72,18 @@ static const Option options[] = {
 void settings_print_help(void)
 {
     fputs("Usage: vecscale-report [scaling] [options] PATH...\n"
-          "       vecscale-report compare [options] OLD NEW\n\n"
+          "       vecscale-report compare [options] OLD NEW\n"
+          "       vecscale-report health [options] PATH...\n\n"
           "scaling reports time, speed-up and efficiency, and how far a study scales.\n"
           "compare lists the points whose time has changed beyond the noise.\n"
+          "health names slow GPUs, links and nodes, their likely cause, and a hostlist.\n"
           "A PATH is a record of vecscale, a folder of them such as results/, any table\n"
           "with counts and times, the output of sacct -P, or - for standard input.\n\n",
           stdout);
     arguments_print_help(stdout, options);
     fputs(
         "\nExit status: 0 fine, 1 could not run, 2 wrong usage or input, 3 a wrong answer or\n"
-        "runs that disagree (the report is still written), 4 a regression, 5 nothing to compare.\n",
+        "runs that disagree (the report is still written), 4 slow or regressed, 5 inconclusive.\n",
         stdout);
 }
 
@@ -101,12 +113,17 @@ static int format_by_ending(const char *path)
 
 static Status check_operands(const Settings *settings)
 {
-    if (settings->compares && settings->path_count != 2)
+    if (settings->command == COMPARE && settings->path_count != 2)
         return FAIL(STATUS_BAD_INPUT,
                     "compare takes two paths; put each side's records in a folder");
-    if (settings->compares && settings->plots)
-        return FAIL(STATUS_BAD_INPUT, "compare draws no plots; leave out --plots");
-    if (settings->path_count == 0)
+    if (settings->command != SCALING && settings->plots)
+        return FAIL(STATUS_BAD_INPUT, "%s draws no plots; leave out --plots",
+                    command_name((int)settings->command));
+    if (settings->command != HEALTH && (settings->baseline || settings->dry_run))
+        return FAIL(STATUS_BAD_INPUT, "--baseline and --dry-run are for health; leave them out");
+    if (settings->command == HEALTH && settings->threshold == 0)
+        return FAIL(STATUS_BAD_INPUT, "no two parts are exactly alike; give a --threshold above 0");
+    if (settings->path_count == 0 && !settings->dry_run)
         return FAIL(STATUS_BAD_INPUT, "no records given; try vecscale-report results/");
     return STATUS_OK;
 }
@@ -119,9 +136,10 @@ Status settings_parse(int count, char **words, Settings *settings)
     *settings = given.settings;
     if (settings->help || settings->version)
         return STATUS_OK;
-    settings->compares = operands > 0 && strcmp(words[0], "compare") == 0;
-    const int commands = settings->compares || (operands > 0 && strcmp(words[0], "scaling") == 0);
-    settings->paths = words + commands;
+    const int named = operands > 0 ? value_named(command_name, words[0]) : -1;
+    const int commands = named >= 0;
+    settings->command = commands ? (ReportCommand)named : SCALING;
+    settings->paths = (const char *const *)words + commands;
     settings->path_count = operands - commands;
     if (given.decimal >= 0)
         settings->hints.decimal = ".,"[given.decimal];

@@ -14,18 +14,22 @@ typedef enum {
     REPORT_FORMATS
 } ReportFormat;
 
+typedef enum { SCALING, COMPARE, HEALTH, REPORT_COMMANDS } ReportCommand;
+
 typedef struct {
-    bool compares;
-    char **paths;
+    ReportCommand command;
+    const char *const *paths;
     int path_count;
     int format;
     const char *output;
     const char *plots;
+    const char *baseline;
     int linear_axes;
     double efficiency;
     double threshold;
     TableHints hints;
     bool all;
+    bool dry_run;
     bool help;
     bool version;
 } Settings;

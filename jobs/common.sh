@@ -11,7 +11,8 @@ source "$root/jobs/lib/allocation.sh"
 # shellcheck source=jobs/lib/launcher.sh
 source "$root/jobs/lib/launcher.sh"
 
-program= # set by find_program
+program=   # set by find_program
+options=() # set by survey_for_gpu_ranks
 
 # Without a site, the job has what the submitting shell had loaded.
 enter_site() {
@@ -29,6 +30,19 @@ find_program() {
     [[ -x $program ]] || die "$program is not built; run make in $root first"
     complaint=$("$program" --version 2>&1) ||
         die "$program does not start ($complaint); load the modules it was built with before sbatch"
+}
+
+# One rank for each GPU, and the options of vecscale that go with them.
+survey_for_gpu_ranks() {
+    if [[ -n ${SLURM_JOB_ID:-} ]]; then
+        survey_gpus
+        # A job that was given GPUs and cannot use them must fail, not quietly time the CPU.
+        options=(--backend "${VECSCALE_BACKEND:-cuda,cpu}" --cores "$cores_per_rank")
+    else
+        survey_this_machine
+        options=(--backend "${VECSCALE_BACKEND:-auto}")
+    fi
+    if [[ ${VECSCALE_SHARE_GPUS:-0} == 1 ]]; then options+=(--share-gpus); fi
 }
 
 # Ends the job at once, with vecscale's own status, if the options or files are wrong.

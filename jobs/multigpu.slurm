@@ -26,14 +26,5 @@ enter_site
 find_program vecscale
 check_options "$@"
 
-if [[ -n ${SLURM_JOB_ID:-} ]]; then
-    survey_gpus
-    # A job that was given GPUs and cannot use them must fail, not quietly time the CPU.
-    options=(--backend "${VECSCALE_BACKEND:-cuda,cpu}" --cores "$cores_per_rank")
-else
-    survey_this_machine
-    options=(--backend "${VECSCALE_BACKEND:-auto}")
-fi
-if [[ ${VECSCALE_SHARE_GPUS:-0} == 1 ]]; then options+=(--share-gpus); fi
-
+survey_for_gpu_ranks
 run_ranks "${options[@]}" "$@"

@@ -1,10 +1,10 @@
-.PHONY: bench bench-programs bench-report
+.PHONY: bench bench-programs bench-report bench-health
 
 BENCH := $(BUILD)/tests/bench
 GPU_BENCHES := $(if $(NVCC),$(BENCH)/resident $(BENCH)/host_to_host)
 bench_objects = $(call objects,$(addprefix tests/bench/,duel.c $(1)))
 
-bench-programs: $(BENCH)/cpu $(GPU_BENCHES)
+bench-programs: $(BENCH)/cpu $(BENCH)/fleets $(GPU_BENCHES)
 
 bench: all bench-programs ## time the kernels beside CUB, cuBLAS and plain loops; needs a node to itself
 	@if why=$$($(BUILD)/bin/vecscale topo --backend cuda 2>&1); then \
@@ -15,6 +15,9 @@ bench: all bench-programs ## time the kernels beside CUB, cuBLAS and plain loops
 
 bench-report: report ## time vecscale-report on 100,000 and 1,000,000 rows
 	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/support python3 tests/bench/report_scale.py $(BUILD)/bin/vecscale-report
+
+bench-health: $(BENCH)/fleets ## count the health check's misses and false alarms on simulated fleets
+	@$<
 
 CUBLAS := $(if $(NVCC),$(shell $(CC) $(CUDA_CFLAGS) -include cublas_v2.h -E -x c /dev/null >/dev/null 2>&1 && echo found))
 CUBLAS_CFLAGS := $(if $(CUBLAS),-DHAVE_CUBLAS)
@@ -31,6 +34,9 @@ $(BUILD)/cccl: FORCE
 
 $(BENCH)/cpu: $(call bench_objects,cpu.c plain_loops.c) $(CPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),-fopenmp)
+
+$(BENCH)/fleets: $(call objects,tests/bench/fleets.c) $(FLEET) $(CORE_OBJECTS)
+	$(call link,$(CC),)
 
 $(BENCH)/resident: $(call bench_objects,resident.c cub_peers.cu cublas_peers.c) $(GPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),$(CUDA_LIBS) $(CUBLAS_LIBS))

@@ -3,6 +3,7 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 ORACLE_TESTS := $(wildcard tests/oracle/*.py)
 HARD_DATA := $(call objects,tests/support/hard_data.c)
+FLEET := $(call objects,tests/support/fleet.c $(wildcard analysis/model/*.c analysis/health/*.c))
 FAULTY := $(BUILD)/tests/vecscale-faulty
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
@@ -28,11 +29,11 @@ test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED) $(i
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
 $(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/emulator/test_gpu_open.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
-$(call objects,tests/unit/test_text.c tests/unit/test_values.c): private LAYER_FLAGS = -Ianalysis
+$(call objects,tests/unit/test_text.c tests/unit/test_values.c tests/unit/test_health.c tests/support/fleet.c): private LAYER_FLAGS = -Ianalysis
 $(call objects,tests/unit/test_nvml_abi.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
 $(call objects,tests/unit/test_topology.c): private LAYER_FLAGS = $(HWLOC_CFLAGS)
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(call objects,src/cluster/topology.c) \
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(FLEET) $(call objects,src/cluster/topology.c) \
 		$(call objects,analysis/read/lines.c analysis/read/values.c) $(CPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),-fopenmp $(HWLOC_LIBS) -lcmocka)
 

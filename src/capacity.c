@@ -74,11 +74,11 @@ static uint64_t ranks_on_this_kernel(const Cluster *cluster)
     if (file)
         fclose(file);
     char(*ids)[sizeof mine] = cluster_exchange(MPI_COMM_WORLD, mine, sizeof mine);
-    uint64_t ranks = 0;
+    uint64_t others = 0;
     for (int rank = 0; rank < cluster->size; rank++)
-        ranks += known && strcmp(ids[rank], mine) == 0;
+        others += rank != cluster->rank && strcmp(ids[rank], mine) == 0;
     free(ids);
-    return ranks > (uint64_t)cluster->local_size ? ranks : (uint64_t)cluster->local_size;
+    return known ? 1 + others : (uint64_t)cluster->local_size;
 }
 
 Status capacity_measure(const Session *session, Capacity *capacity)

@@ -127,8 +127,9 @@ Status run(const Session *session, const Request *request)
     if (state.cached_cases > 0)
         cluster_say(cluster,
                     "warning: in %zu of %zu cases the data fits in a cache, so their figures are "
-                    "not memory bandwidth; use a larger --size",
-                    state.cached_cases, state.results.count);
+                    "not memory bandwidth; use a larger --size%s",
+                    state.cached_cases, state.results.count,
+                    request->sizes.count ? "" : "-per-rank");
     if (state.results.saved > 0)
         cluster_say(cluster, "record: %s", state.results.path);
     if (state.wrong_cases > 0)

@@ -148,6 +148,25 @@ static void add_cautions(Scaling *scaling)
                             100 * WIDE_SPREAD));
 }
 
+static void warn_of_stragglers(Scaling *scaling)
+{
+    const Point *worst = NULL;
+    size_t bent = 0;
+    FOR_EACH_SERIES (series, &scaling->series)
+        FOR_EACH_POINT (point, series)
+            if (point->straggler) {
+                bent++;
+                worst = !worst || point->straggler_lag > worst->straggler_lag ? point : worst;
+            }
+    if (worst)
+        samples_warn(scaling->samples,
+                     "a straggler bent %zu point(s). At worst a rank on %s took %.0f%% longer than "
+                     "the others, on %s, in %s. vecscale-report health names the slow parts",
+                     bent, worst->straggler, 100 * worst->straggler_lag,
+                     layout_name(scaling->samples, worst->layout),
+                     series_name(scaling->samples, worst->layout));
+}
+
 void scaling_add_findings(Scaling *scaling)
 {
     for (const Study *study = scaling->studies; study < scaling->studies + scaling->study_count;
@@ -156,4 +175,5 @@ void scaling_add_findings(Scaling *scaling)
             tell_study(scaling, study);
     tell_crossovers(scaling);
     add_cautions(scaling);
+    warn_of_stragglers(scaling);
 }

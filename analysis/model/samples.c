@@ -139,6 +139,16 @@ void samples_sift(Samples *samples, size_t first)
     samples->count = kept;
 }
 
+size_t samples_drop_probes(Samples *samples, size_t first)
+{
+    const size_t before = samples->count;
+    samples->count = first;
+    for (size_t i = first; i < before; i++)
+        if (!samples->items[i].is_probe)
+            samples->items[samples->count++] = samples->items[i];
+    return before - samples->count;
+}
+
 void samples_free(Samples *samples)
 {
     tdestroy(samples->texts, free);

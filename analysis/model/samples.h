@@ -60,6 +60,7 @@ typedef struct {
     bool on_cpu;
     bool weak;
     bool gpu_shared;
+    bool is_probe; /* of a health check */
     int64_t n;
 
     int64_t count; /* in a table */
@@ -73,6 +74,8 @@ typedef struct {
     double high;
     double spread; /* their interquartile range, over the median */
     double imbalance;
+    const char *straggler; /* the host whose slow rank held up the case, or NULL */
+    double straggler_lag;  /* its time over the other ranks' median, less 1 */
     double mpi_share;
     double gb_per_s;
     double percent_of_peak;
@@ -90,10 +93,13 @@ typedef struct {
     size_t count;
 } Sentences;
 
+typedef struct Readings Readings;
+
 typedef struct {
     Sample *items;
     size_t count;
-    void *texts; /* two tsearch trees */
+    Readings *readings; /* where the ranks' rows go, if they are wanted */
+    void *texts;        /* two tsearch trees */
     void *setups;
     size_t wrong; /* cases that were left out because they failed verification */
     Sentences warnings;
@@ -114,6 +120,9 @@ void sentences_add(Sentences *sentences, const char *text);
 
 /* From `first` on, drops wrong answers, and cases that were read twice. */
 void samples_sift(Samples *samples, size_t first);
+
+/* From `first` on, drops the cases of health checks. Returns how many there were. */
+size_t samples_drop_probes(Samples *samples, size_t first);
 
 void samples_free(Samples *samples);
 

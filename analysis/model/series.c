@@ -118,6 +118,20 @@ static double hours_of(const Point *point, int64_t recorded, const char *unit)
     return count > 0 ? (double)count * point->seconds / 3600 : NAN;
 }
 
+/* The median of the runs shrugs off a straggler in fewer than half of them. */
+static void find_straggler(Point *point, const Sample *runs, size_t count)
+{
+    const Sample *worst = NULL;
+    size_t bent = 0;
+    for (const Sample *run = runs; run < runs + count; run++)
+        if (run->straggler) {
+            bent++;
+            worst = !worst || run->straggler_lag > worst->straggler_lag ? run : worst;
+        }
+    point->straggler = worst && 2 * bent >= count ? worst->straggler : NULL;
+    point->straggler_lag = point->straggler ? worst->straggler_lag : NAN;
+}
+
 static Point make_point(const Sample *runs, size_t count)
 {
     Point point = {.layout = runs,
@@ -131,6 +145,7 @@ static Point make_point(const Sample *runs, size_t count)
                    .mpi_share = SUMMARY_OF(mpi_share).median,
                    .gpu_over_cpu = NAN};
     describe_time(&point, runs, count);
+    find_straggler(&point, runs, count);
     for (size_t i = 0; i < count; i++) {
         point.in_cache |= runs[i].in_cache;
         point.unfinished |= runs[i].unfinished;

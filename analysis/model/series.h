@@ -35,6 +35,8 @@ typedef struct {
     double node_hours;
     double core_hours;
     double imbalance;
+    const char *straggler; /* the worst, if half the runs or more have one */
+    double straggler_lag;
     double mpi_share;
     double gpu_over_cpu;
     bool in_cache;

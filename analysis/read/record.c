@@ -1,6 +1,8 @@
 #include "read/record.h"
 
 #include "core/memory.h"
+#include "model/straggler.h"
+#include "read/record_rank.h"
 #include "read/record_row.h"
 #include "read/values.h"
 
@@ -19,6 +21,8 @@ typedef struct {
     int64_t planned;
     double total_seconds;
     double most_seconds;
+    double *seconds;
+    const char *slowest_host;
     bool wrong;
     bool warned;
 } Tally;
@@ -75,7 +79,8 @@ static Status read_heading_row(Reader *reader)
         if (field->name && find_cell(cells, name) != i)
             return FAIL(STATUS_BAD_INPUT, "two columns are named %s; rename one", field->name);
         reader->field_of[i] = field->name ? field : NULL;
-        reader->is_tallied[i] = is_among(name, strlen(name), "format run case verified seconds");
+        reader->is_tallied[i] =
+            is_among(name, strlen(name), "format run case host verified seconds");
     }
     for (size_t i = 0; i < LENGTH(needed); i++)
         if (find_cell(cells, needed[i]) == cells->count)
@@ -127,8 +132,11 @@ static Tally *tally_of(Reader *reader, const char *run, int64_t case_number)
 static void add_rank(Reader *reader, const RecordRow *row)
 {
     Tally *ranks = tally_of(reader, row->run, row->case_number);
-    ranks->found++;
+    ranks->seconds = grow_by_one(ranks->seconds, (size_t)ranks->found, sizeof(double));
+    ranks->seconds[ranks->found++] = row->seconds.median;
     ranks->total_seconds += row->seconds.median;
+    if (row->seconds.median > ranks->most_seconds)
+        ranks->slowest_host = samples_text(reader->samples, "%s", row->host);
     ranks->most_seconds = fmax(ranks->most_seconds, row->seconds.median);
     ranks->wrong |= !row->verified;
 }
@@ -162,14 +170,16 @@ static Status read_row(Reader *reader)
     const char *rank = cells->cell[reader->rank_column];
     const bool whole = strcasecmp(rank, RANK_ALL) == 0;
     RecordRow row;
-    TRY(parse_row(reader, whole, &row));
+    TRY(parse_row(reader, whole || reader->samples->readings, &row));
     if (whole)
         return add_case(reader, &row);
     if (!is_number(rank) || row.case_number < 1)
         return FAIL(STATUS_BAD_INPUT, "column rank or case is empty or impossible; use the file as "
                                       "vecscale wrote it");
     add_rank(reader, &row);
-    return STATUS_OK;
+    return reader->samples->readings
+               ? record_add_reading(reader->samples, &row, strtoll(rank, NULL, 10))
+               : STATUS_OK;
 }
 
 static Status read_rows(Reader *reader)
@@ -188,8 +198,11 @@ static void apply_tallies(Reader *reader, Sample *sample)
 {
     const Tally *ranks = tally_of(reader, sample->run, sample->case_number);
     sample->wrong |= ranks->wrong;
-    if (ranks->found == sample->ranks && ranks->found > 1 && ranks->total_seconds > 0)
+    if (ranks->found == sample->ranks && ranks->found > 1 && ranks->total_seconds > 0) {
         sample->imbalance = ranks->most_seconds * (double)ranks->found / ranks->total_seconds - 1;
+        sample->straggler_lag = straggler_lag(sample, ranks->seconds, (size_t)ranks->found);
+        sample->straggler = isfinite(sample->straggler_lag) ? ranks->slowest_host : NULL;
+    }
     Tally *cases = tally_of(reader, sample->run, 0);
     sample->unfinished = cases->found < cases->planned;
     if (sample->unfinished && !cases->warned)
@@ -197,6 +210,12 @@ static void apply_tallies(Reader *reader, Sample *sample)
                      "%s: the run did not finish; using %" PRId64 " of its %" PRId64 " cases",
                      reader->path, cases->found, cases->planned);
     cases->warned = true;
+}
+
+static void free_tally(void *tally)
+{
+    free(((Tally *)tally)->seconds);
+    free(tally);
 }
 
 Status read_record(const char *path, Lines *lines, Samples *samples)
@@ -210,7 +229,7 @@ Status read_record(const char *path, Lines *lines, Samples *samples)
     const Status status = read_rows(reader);
     for (size_t i = first; status == STATUS_OK && i < samples->count; i++)
         apply_tallies(reader, &samples->items[i]);
-    tdestroy(reader->tallies, free);
+    tdestroy(reader->tallies, free_tally);
     free(reader);
     return status;
 }

@@ -8,7 +8,8 @@
 /* The delimiter, if this line is a record's heading, and else 0. */
 char record_delimiter(const char *line);
 
-/* From the heading, which `lines` holds, to the end. Keeps no rank's row in memory. */
+/* From the heading, which `lines` holds, to the end. Keeps the ranks' rows only if the samples
+ * have `readings`. */
 Status read_record(const char *path, Lines *lines, Samples *samples);
 
 #endif

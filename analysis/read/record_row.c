@@ -104,7 +104,7 @@ Status record_check_case(const RecordRow *row)
 }
 
 /* What the program chose for streams and chunk follows the slice, so it must not split a series. */
-static const char *describe_tuning(Samples *samples, const RecordRow *row)
+const char *record_tuning(Samples *samples, const RecordRow *row)
 {
     const bool streams = row->streams_asked != NO_COUNT;
     const bool chunk = row->chunk_bytes_asked != NO_COUNT;
@@ -168,11 +168,12 @@ Sample record_sample(Samples *samples, const RecordRow *row, bool resaved)
         .hardware = samples_text(samples, "%s", on_cpu ? row->cpu_model : row->gpu_model),
         .input = samples_text(samples, "%s%s%s", row->input_a, reads_b ? " + " : "",
                               reads_b ? row->input_b : ""),
-        .tuning = describe_tuning(samples, row),
+        .tuning = record_tuning(samples, row),
         .unit = samples_text(samples, "%s", ""),
         .on_cpu = on_cpu,
         .weak = strcmp(row->scaling, "weak") == 0,
         .gpu_shared = row->gpu_shared,
+        .is_probe = *row->probe != '\0',
         .n = row->n,
         .nodes = row->nodes,
         .ranks = row->ranks,

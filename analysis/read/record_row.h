@@ -10,6 +10,9 @@ Status record_parse_cell(const Field *field, char *cell, RecordRow *row);
 
 Status record_check_case(const RecordRow *row);
 
+/* The instruction set, and the streams and chunk that the user asked for. */
+const char *record_tuning(Samples *samples, const RecordRow *row);
+
 /* `resaved`: another program has written the file, and may have rounded the sum. */
 Sample record_sample(Samples *samples, const RecordRow *row, bool resaved);
 

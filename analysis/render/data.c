@@ -1,5 +1,6 @@
 /* The formats for other programs to read. */
-#include "core/fields.h"
+#include "render/data.h"
+
 #include "render/render.h"
 
 // clang-format off
@@ -59,6 +60,8 @@ static const Field point_fields[] = {
     OF(Point, in_cache, FLAG),
     OF(Point, unfinished, FLAG),
     OF(Point, disputed, FLAG),
+    OF(Point, straggler, TEXT),
+    OF(Point, straggler_lag, REAL),
     {0},
 };
 
@@ -101,7 +104,7 @@ void scaling_put_csv(const Scaling *scaling, FILE *out)
         }
 }
 
-static void put_sentences(Json *json, const char *key, const Sentences *sentences)
+void put_sentences(Json *json, const char *key, const Sentences *sentences)
 {
     json_open_array(json, key);
     for (size_t i = 0; i < sentences->count; i++)
@@ -109,7 +112,7 @@ static void put_sentences(Json *json, const char *key, const Sentences *sentence
     json_close(json);
 }
 
-static void put_object(Json *json, const Field *fields, const void *object)
+void put_object(Json *json, const Field *fields, const void *object)
 {
     json_open_object(json, NULL);
     fields_put_json(json, fields, object);

@@ -3,15 +3,18 @@
 #define VECSCALE_ANALYSIS_DOCUMENT_H
 
 #include "core/table.h"
+#include "health/health.h"
 #include "render/plot.h"
 
-/* Only `begin`, `end`, `plots` and `fold` may be NULL. */
+/* Only `begin`, `end`, `plots`, `heat_map` and `fold` may be NULL. */
 typedef struct {
     void (*begin)(FILE *out, const char *title);
     void (*heading)(FILE *out, int level, const char *text);
     void (*paragraph)(FILE *out, const char *text);
     void (*list)(FILE *out, const Sentences *items, bool alarming);
-    void (*table)(FILE *out, Table *table); /* frees it */
+    void (*table)(FILE *out, Table *table);                          /* frees it */
+    void (*command)(FILE *out, const char *label, const char *text); /* to be copied */
+    void (*heat_map)(FILE *out, const Part *parts, size_t count);
     void (*plots)(FILE *out, const Plots *plots, bool featured);
     void (*fold)(FILE *out, const char *label); /* hides what follows, until a NULL label */
     void (*end)(FILE *out);

@@ -12,4 +12,8 @@ void comparison_put_document(const Comparison *comparison, const Document *docum
 void comparison_put_csv(const Comparison *comparison, FILE *out);
 void comparison_put_json(const Comparison *comparison, FILE *out);
 
+void health_put_document(const Health *health, const Document *document);
+void health_put_csv(const Health *health, FILE *out);
+void health_put_json(const Health *health, FILE *out);
+
 #endif

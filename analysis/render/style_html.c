@@ -1,6 +1,7 @@
 /* One page with no script, and nothing to fetch. */
 #include "render/document.h"
 #include "render/escape.h"
+#include "render/heat_map.h"
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -21,11 +22,11 @@ static const char HEAD[] =
     "th,td{padding:3px 10px;text-align:left;white-space:nowrap}\n"
     "th{border-bottom:1px solid #444}tbody tr:nth-child(even){background:#f4f6f8}\n"
     ".r{text-align:right}.wrap{white-space:normal;min-width:14em}\n"
+    "pre{background:#f4f6f8;padding:.5em;margin:0 0 .8em;white-space:pre-wrap}\n"
     "summary{cursor:pointer;color:#0060a0;margin:.6em 0}\n"
     "@media(max-width:600px){table{font-size:13px}th,td{padding:3px 6px}"
     "tr>:first-child{position:sticky;left:0;background:#fff;white-space:normal;"
-    "overflow-wrap:normal}td:first-child:not(.r){min-width:9em}}\n"
-    "</style>\n";
+    "overflow-wrap:normal}td:first-child:not(.r){min-width:9em}}\n";
 
 enum { LONGEST_UNWRAPPED = 48 };
 
@@ -38,7 +39,7 @@ static void put_element(FILE *out, const char *tag, const char *attributes, cons
 
 static void begin(FILE *out, const char *title)
 {
-    fputs(HEAD, out);
+    fprintf(out, "%s%s</style>\n", HEAD, heat_map_css);
     put_element(out, "title", "", title);
     fputs("\n</head>\n<body>\n", out);
     put_element(out, "h1", "", title);
@@ -82,6 +83,12 @@ static void table(FILE *out, Table *cells)
     table_free(cells);
 }
 
+static void command(FILE *out, const char *label, const char *text)
+{
+    paragraph(out, label);
+    put_element(out, "pre", "", text);
+}
+
 static void plots(FILE *out, const Plots *all, bool featured)
 {
     fputs("<div class=\"plots\">\n", out);
@@ -103,4 +110,5 @@ static void end(FILE *out)
     fputs("\n</body>\n</html>\n", out);
 }
 
-const Style html_style = {begin, heading, paragraph, list, table, plots, fold, end};
+const Style html_style = {begin,   heading,       paragraph, list, table,
+                          command, heat_map_draw, plots,     fold, end};

@@ -66,6 +66,12 @@ static void table(FILE *out, Table *cells)
     table_free(cells);
 }
 
+static void command(FILE *out, const char *label, const char *text)
+{
+    paragraph(out, label);
+    put_between(out, "\\texttt{", text, "}\n\n");
+}
+
 static void end(FILE *out)
 {
     fputs("\\end{document}\n", out);
@@ -76,4 +82,5 @@ const Style latex_style = {.begin = begin,
                            .paragraph = paragraph,
                            .list = list,
                            .table = table,
+                           .command = command,
                            .end = end};

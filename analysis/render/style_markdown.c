@@ -49,5 +49,18 @@ static void table(FILE *out, Table *cells)
     table_free(cells);
 }
 
-const Style markdown_style = {
-    .begin = begin, .heading = heading, .paragraph = paragraph, .list = list, .table = table};
+/* Indented, since no character can end such a block. */
+static void command(FILE *out, const char *label, const char *text)
+{
+    paragraph(out, label);
+    fputs("    ", out);
+    put_printable(out, text);
+    fputs("\n\n", out);
+}
+
+const Style markdown_style = {.begin = begin,
+                              .heading = heading,
+                              .paragraph = paragraph,
+                              .list = list,
+                              .table = table,
+                              .command = command};

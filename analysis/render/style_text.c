@@ -30,4 +30,11 @@ static void table(FILE *out, Table *cells)
     fputc('\n', out);
 }
 
-const Style text_style = {.heading = heading, .paragraph = paragraph, .list = list, .table = table};
+static void command(FILE *out, const char *label, const char *text)
+{
+    put_line(out, "", label, "\n");
+    put_line(out, "    ", text, "\n");
+}
+
+const Style text_style = {
+    .heading = heading, .paragraph = paragraph, .list = list, .table = table, .command = command};

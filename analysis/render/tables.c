@@ -33,15 +33,16 @@ static void add_hours(Table *table, Samples *pool, double hours)
 
 static void add_note(Table *table, Samples *pool, const Point *first, const Point *last)
 {
-    bool disputed = false, unfinished = false, in_cache = false;
+    bool disputed = false, unfinished = false, in_cache = false, bent = false;
     for (const Point *point = first; point <= last; point++) {
         disputed |= point->disputed;
         unfinished |= point->unfinished;
         in_cache |= point->in_cache;
+        bent |= point->straggler != NULL;
     }
-    const char *note =
-        samples_text(pool, "%s%s%s", disputed ? ", ANSWERS DIFFER" : "",
-                     unfinished ? ", unfinished run" : "", in_cache ? ", in cache" : "");
+    const char *note = samples_text(pool, "%s%s%s%s", disputed ? ", ANSWERS DIFFER" : "",
+                                    unfinished ? ", unfinished run" : "",
+                                    in_cache ? ", in cache" : "", bent ? ", straggler" : "");
     table_cell(table, *note ? note + 2 : "");
 }
 

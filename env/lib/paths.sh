@@ -3,7 +3,7 @@
 # make_paths_absolute ARRAY: keeps the meaning of vecscale's options in a job that runs elsewhere.
 make_paths_absolute() {
     local -n words=$1
-    local index takes_path='--(a|b|output|results)' previous=
+    local index takes_path='--(a|b|output|results|baseline)' previous=
     for index in "${!words[@]}"; do
         if [[ $previous =~ ^$takes_path$ && ${words[index]} == [^/]* ]]; then
             words[index]=$PWD/${words[index]}

@@ -60,6 +60,23 @@ survey_gpus() {
         die "only ${#nodes[@]} of ${#cpus[@]} nodes answered srun; submit the job again"
 }
 
+# An exclusive job holds all its nodes' GPUs, but its steps get only as many as it asked for.
+claim_held_gpus() {
+    local fewest
+    fewest=$(scontrol --details show job "$SLURM_JOB_ID" 2>/dev/null |
+        sed -nE 's/^ *Nodes=.* GRES=(.*,)?gpu(:[^:(,]+)?:([0-9]+)\(IDX.*/\3/p' | sort -n | sed -n 1p) || true
+    if [[ -n $fewest ]]; then export SLURM_GRES=gpu:$fewest; fi
+}
+
+# As where the nodes differ, or a site does not give out whole ones.
+warn_of_unused_gpus() {
+    local present
+    present=$(sinfo --noheader --Node --nodes="$SLURM_JOB_NODELIST" --format='%N %G' 2>/dev/null | sort -u |
+        sed 's/([^)]*)//g' | tr ' ,' '\n' | awk -F: '$1 == "gpu" {sum += $NF} END {print sum + 0}') || return 0
+    ((ranks >= present)) ||
+        say "warning: only $ranks of the nodes' $present GPUs are checked; check each kind of node apart, with --gres=gpu:N"
+}
+
 # One rank a node, with as many CPUs as the smallest node gave.
 survey_cpus() {
     local cpus

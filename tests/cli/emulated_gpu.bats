@@ -24,3 +24,10 @@ setup() {
         --size 1,9001 --reps 1 --format json
     json_is '.results | group_by(.n) | map([length, (map(.digest) | unique | length)])' '[[5,1],[5,1]]'
 }
+
+@test "emulated cases stay right after the work that is done for the sensors" {
+    LD_LIBRARY_PATH=$VECSCALE_BUILD/tests/nvml:${LD_LIBRARY_PATH:-} succeeds "${mpirun[@]}" -np 2 \
+        "$emulated" --backend cuda --size 9001 --chunk 10000 --reps 1 --format json
+    json_is '.results | [length, all(.verified)]' '[15,true]'
+    [[ $(grep -c ',5,5,16,16,' results/*.csv) == 15 ]]
+}

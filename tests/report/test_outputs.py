@@ -9,6 +9,7 @@ import re
 import shutil
 import xml.etree.ElementTree as ET
 
+import fleets
 import reporting
 import simulated
 
@@ -38,7 +39,12 @@ function inspect(frame) {
           faults.push("overlap: " + name + ", " + other);
     });
   }
-  found[frame.width] = {faults, tables, plots, text: page.body.textContent.slice(0, 4000),
+  const cells = all(".map i");
+  if (cells.some((cell) => cell.offsetWidth < 8 || cell.offsetHeight < 8)) faults.push("tiny");
+  const signs = cells.filter((cell) => cell.textContent.startsWith("!")).map((cell) => cell.title);
+  const mapHeight = Math.max(0, ...all(".map").map((map) => map.offsetHeight));
+  found[frame.width] = {cells: cells.length, signs, mapHeight, faults, tables, plots,
+    text: page.body.textContent.slice(0, 4000),
     headings: all("h2").map((heading) => heading.textContent),
     active: all("script, img, iframe, [src], [onerror]").length,
     fetched: frame.contentWindow.performance.getEntriesByType("resource").length};
@@ -60,9 +66,9 @@ class Outputs(reporting.Case):
             csv.writer(file).writerows([["nodes", HOSTILE, "b"], [1, 8, 4], [2, 5, 3]])
         return "t.csv", "--time", "2,3"
 
-    def in_browser(self, *arguments):
+    def in_browser(self, *arguments, status=0):
         self.need("chromium")
-        self.report(*arguments, "--output", "report.html")
+        self.report(*arguments, "--output", "report.html", status=status)
         (self.folder / "probe.html").write_text(PROBE)
         done = self.execute(
             "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
@@ -92,7 +98,24 @@ class Outputs(reporting.Case):
             view = self.in_browser("runs", simulated.FIXTURE.parent, "--axes", axes)
             self.assertIn("starts to win", view["text"])
 
+    def slow_fleet(self, hosts):
+        def change(row):
+            return {"factor": 2} if (row["rank"], row["mode"]) == (6, "resident") else {}
+
+        fleets.write(self.folder / "fleet.csv", hosts, change=change)
+        return "health", "fleet.csv"
+
+    def test_the_heat_map_of_1000_nodes_shows_every_gpu_and_marks_the_slow_one(self):
+        view = self.in_browser(*self.slow_fleet(fleets.nodes(1000)), status=4)
+        self.assertEqual(view["cells"], 3 * 4000 + 1000)
+        self.assertEqual(
+            [sign.split(": ")[0] for sign in view["signs"]], ["n0002, rank 6, 0000:3b:00.0"]
+        )
+        self.assertLess(view["mapHeight"], 4 * 700)  # screens of a phone
+
     def test_names_stay_text_in_the_page(self):
+        view = self.in_browser(*self.slow_fleet(["a", HOSTILE, "b"]), status=4)
+        self.assertIn(HOSTILE[:-1], view["signs"][0])
         self.assertIn(HOSTILE[:-1], self.in_browser(*self.hostile_table())["text"])
 
     def test_names_stay_text_in_svg_markdown_csv_and_the_terminal(self):
@@ -114,7 +137,9 @@ class Outputs(reporting.Case):
         self.report("runs", "--output", "scaling.tex")
         self.report(*self.hostile_table(), "--output", "names.tex")
         self.report("compare", "runs", "runs", "--all", "--output", "compare.tex")
-        for name in ("scaling.tex", "compare.tex", "names.tex"):
+        fleet = self.slow_fleet(["a", "n_1", HOSTILE])
+        self.report(*fleet, "--output", "health.tex", status=4)
+        for name in ("scaling.tex", "compare.tex", "names.tex", "health.tex"):
             log = self.execute(
                 "pdflatex", "-halt-on-error", "-no-shell-escape", name, TEXMFVAR=str(self.folder)
             ).stdout

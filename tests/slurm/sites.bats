@@ -51,7 +51,7 @@ granted() {
 check_site() {
     local site partition gpus cpus account qos other fewest=1
     read -r site partition gpus cpus account qos other <<<"$1"
-    rm -f bare
+    rm -f bare health
     add_modules_of "$site"
     if [[ $account == projg ]]; then export VECSCALE_ACCOUNT=projg; fi
     if [[ $other == scratch* ]]; then export VECSCALE_SCRATCH=$PWD/scratch; fi
@@ -59,6 +59,7 @@ check_site() {
     succeeds timeout 100 "$cluster" --site "$site" bash -ec 'source "$0/env/activate.sh" "$1"
         sbatch --verbose -N 2 -o "$PWD/bare" "$0/jobs/multigpu.slurm" 2>asked
         "$0/jobs/submit.sh" --nodes 1 --gpus 1 >&2
+        sbatch -N 2 -o "$PWD/health" "$0/jobs/health.slurm"
         "$sbatch_wait"
         scontrol --oneliner --details show job >jobs' "$root" "$site"
     granted 1 2 "$gpus"
@@ -67,6 +68,7 @@ check_site() {
     # Without accounting, SLURM keeps no QOS.
     [[ $qos == - ]] || grep -E "^sbatch: qos +: $qos\$" asked
     [[ $(grep -c '^rank with' bare) == $((2 * gpus)) ]]
+    [[ $(<health) == *"rank(s) on 2 node(s)"* && $(<health) != *"are checked"* ]]
     [[ $partition == local ]] || grep -iE '^rank with .*openmpi|gompi' bare
     for name in 1n-1g-run1 report; do
         granted "$(sed -n "s/^JobId=\([0-9]*\) JobName=vecscale-$name .*/\1/p" jobs)" 1 "$fewest"

@@ -1,0 +1,125 @@
+/* What to do about the findings. It is only printed: nothing here touches SLURM. */
+#include "core/memory.h"
+#include "health/health.h"
+#include "health/hostlist.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum { MOST_REASONS = 3 };
+
+static const char *shell_word(Samples *pool, const char *text)
+{
+    const char *quoted = "'";
+    for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1)
+        quoted = samples_text(pool, "%s%.*s'\\''", quoted, (int)(quote - text), text);
+    return samples_text(pool, "%s%s'", quoted, text);
+}
+
+/* Each name once, in the order they came. */
+typedef struct {
+    Sentences names;
+    void *tree;
+} NodeSet;
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static void leave_name(void *name)
+{
+    (void)name;
+}
+
+static bool add_node(NodeSet *set, const char *node)
+{
+    if (tfind(node, &set->tree, by_name))
+        return false;
+    or_out_of_memory(tsearch(node, &set->tree, by_name));
+    if (is_plain_name(node))
+        sentences_add(&set->names, node);
+    return true;
+}
+
+/* Good nodes of the suspects' models, and enough to outnumber them. SLURM 22.05 would not add any
+ * of its own choice to a --nodelist. */
+static void add_witnesses(NodeSet *set, const Health *health)
+{
+    const size_t suspects = set->names.count;
+    const size_t wanted = suspects + (suspects < FEWEST_PEERS ? FEWEST_PEERS : suspects + 1);
+    const Finding *findings = health->findings;
+    const Finding *end = findings + health->finding_count;
+    for (const Part *part = health->parts;
+         part < health->parts + health->part_count && set->names.count < wanted; part++) {
+        const Finding *like = findings;
+        while (like < end && like->hardware != part->gradings->reading->hardware)
+            like++;
+        if (like < end)
+            add_node(set, part->gradings->reading->node);
+    }
+}
+
+static const char *retest_command(Samples *pool, const Fleet *fleet, const Sentences *nodes)
+{
+    const bool has_baseline = fleet->baseline_path && strcmp(fleet->baseline_path, "-") != 0;
+    return samples_text(pool, "sbatch --nodes=%zu --nodelist='%s' jobs/health.slurm%s%s",
+                        nodes->count, hostlist_of(pool, nodes), has_baseline ? " --baseline " : "",
+                        has_baseline ? shell_word(pool, fleet->baseline_path) : "");
+}
+
+static const char *fault_word(const Finding *finding)
+{
+    return finding->grading.grade == GRADE_WRONG ? "failed" : "slow";
+}
+
+/* Of our own words and a PCI address alone, since it will be pasted between quotes. */
+static const char *drain_reason(const Health *health)
+{
+    Samples *pool = health->samples;
+    const Finding *first = health->findings;
+    if (health->finding_count == 1) {
+        const char *pci = first->gpu_pci;
+        const bool has_pci = *pci && !pci[strspn(pci, "0123456789abcdefABCDEF:.")];
+        const bool has_figure = first->peers > 0 && isfinite(first->slowdown);
+        return samples_text(pool, "vecscale: %s%s%s %s (%s)", first->component, has_pci ? " " : "",
+                            has_pci ? pci : "",
+                            has_figure
+                                ? samples_text(pool, "takes %.0f%% longer", 100 * first->slowdown)
+                                : fault_word(first),
+                            first->cause);
+    }
+    const char *reason = "vecscale:";
+    int named = 0;
+    for (const Finding *finding = first; finding < first + health->finding_count; finding++) {
+        const char *fault = samples_text(pool, " %s %s (%s)", finding->component,
+                                         fault_word(finding), finding->cause);
+        if (strstr(reason, fault))
+            continue;
+        if (named == MOST_REASONS)
+            return samples_text(pool, "%s and more", reason);
+        reason = samples_text(pool, "%s%s%s", reason, named++ ? "," : "", fault);
+    }
+    return reason;
+}
+
+void health_add_advice(Health *health, const Fleet *fleet)
+{
+    NodeSet nodes = {0};
+    for (size_t i = 0; i < health->finding_count; i++) {
+        const char *node = health->findings[i].node;
+        if (add_node(&nodes, node) && !is_plain_name(node))
+            samples_warn(health->samples, "'%s' is no name for a node, and is not in the hostlist",
+                         node);
+    }
+    health->exclude = hostlist_of(health->samples, &nodes.names);
+    health->retest = health->drain_reason = "";
+    if (*health->exclude) {
+        add_witnesses(&nodes, health);
+        health->retest = retest_command(health->samples, fleet, &nodes.names);
+        health->drain_reason = drain_reason(health);
+    }
+    tdestroy(nodes.tree, leave_name);
+    free(nodes.names.items);
+}

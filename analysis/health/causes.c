@@ -1,0 +1,203 @@
+/* Why a part may be slow. Each clue returns its evidence, or NULL. */
+#include "core/memory.h"
+#include "health/health.h"
+
+#include <inttypes.h>
+
+static const double BUSY_CORE_SHARE = 0.1;
+
+typedef struct {
+    Samples *pool;
+    const Part *part;
+    const Reading *reading; /* the one that failed */
+    const Reading *sensed;  /* the same, or if it has no sensors another of its run */
+} Scene;
+
+static const char *wrong_answer(const Scene *scene)
+{
+    const Reading *reading = scene->reading;
+    return reading->wrong ? samples_text(scene->pool, "rank %" PRId64 " failed verification%s%s",
+                                         reading->rank, *reading->partner ? " of data from " : "",
+                                         reading->partner)
+                          : NULL;
+}
+
+static const char *shared_card(const Scene *scene)
+{
+    const int64_t processes = scene->sensed->card.processes;
+    if (scene->reading->gpu_shared)
+        return "ranks of this job share the card";
+    return processes > 1 ? samples_text(scene->pool, "%" PRId64 " processes on the card", processes)
+                         : NULL;
+}
+
+static const char *link_name(Samples *pool, int64_t generation, int64_t width)
+{
+    return samples_text(pool, "%s%s%s%s", generation > 0 ? " Gen" : "",
+                        generation > 0 ? format_integer(generation).text : "",
+                        width > 0 ? " x" : "", width > 0 ? format_integer(width).text : "");
+}
+
+static const char *narrow_link(const Scene *scene)
+{
+    const CardState *card = &scene->sensed->card;
+    if (scene->reading->component != GPU_LINK || !link_is_narrow(card))
+        return NULL;
+    return samples_text(scene->pool, "PCIe%s under load, of%s",
+                        link_name(scene->pool, card->pcie_gen, card->pcie_width),
+                        link_name(scene->pool, card->pcie_gen_max, card->pcie_width_max));
+}
+
+static const char *throttling(const Scene *scene)
+{
+    Samples *pool = scene->pool;
+    const CardState *card = &scene->sensed->card;
+    const char *reasons = scene->sensed->throttle;
+    if (!*reasons || strcmp(reasons, NOT_THROTTLED) == 0)
+        return NULL;
+    return samples_text(
+        pool, "clocks held by %s%s%s%s", reasons,
+        card->sm_mhz > 0 && card->sm_mhz_max > 0
+            ? samples_text(pool, ", %" PRId64 " of %" PRId64 " MHz", card->sm_mhz, card->sm_mhz_max)
+            : "",
+        card->celsius > 0 ? samples_text(pool, ", %" PRId64 " C", card->celsius) : "",
+        card->watts > 0 && card->watts_limit > 0
+            ? samples_text(pool, ", %.0f of %.0f W", card->watts, card->watts_limit)
+            : "");
+}
+
+static const char *low_memory_clock(const Scene *scene)
+{
+    const CardState *card = &scene->sensed->card;
+    if (card->memory_mhz <= 0 || (double)card->memory_mhz >= 0.97 * (double)card->memory_mhz_max)
+        return NULL;
+    return samples_text(scene->pool, "memory at %" PRId64 " of %" PRId64 " MHz", card->memory_mhz,
+                        card->memory_mhz_max);
+}
+
+static const char *low_power_limit(const Scene *scene)
+{
+    const CardState *card = &scene->sensed->card;
+    return card->watts_limit < card->watts_default
+               ? samples_text(scene->pool, "power limit %.0f W, by default %.0f W",
+                              card->watts_limit, card->watts_default)
+               : NULL;
+}
+
+static const char *remote_memory(const Scene *scene)
+{
+    const Reading *reading = scene->reading;
+    if (reading->component != GPU_LINK || !reading->far_from_gpu)
+        return NULL;
+    return samples_text(scene->pool, "the rank's cores are on another socket%s",
+                        *reading->numa && reading->gpu_numa >= 0
+                            ? samples_text(scene->pool, " (NUMA node %s, the GPU's is %" PRId64 ")",
+                                           reading->numa, reading->gpu_numa)
+                            : "");
+}
+
+static const char *busy_core(const Scene *scene)
+{
+    const double share = scene->reading->core_wait_share;
+    return share >= BUSY_CORE_SHARE && !scene->reading->wrong
+               ? samples_text(scene->pool, "its core ran other work %.0f%% of the time",
+                              100 * share)
+               : NULL;
+}
+
+static const char *shared_path(const Scene *scene)
+{
+    bool fine_alone = false;
+    for (size_t i = 0; i < scene->part->count; i++) {
+        const Grading *grading = &scene->part->gradings[i];
+        if (grading->reading->probe == PROBE_ALONE && grading->grade > GRADE_FINE)
+            return NULL;
+        fine_alone |= grading->reading->probe == PROBE_ALONE && grading->grade == GRADE_FINE;
+    }
+    return fine_alone && scene->reading->neighbours > 1
+               ? "its copies are fine alone, and slow beside the node's other GPUs"
+               : NULL;
+}
+
+static const char *memory_errors(const Scene *scene)
+{
+    const CardState *card = &scene->sensed->card;
+    if (card->ecc_uncorrected > 0)
+        return samples_text(scene->pool, "%" PRId64 " uncorrected ECC errors",
+                            card->ecc_uncorrected);
+    return card->ecc_corrected > 0 && scene->reading->component == GPU_MEMORY
+               ? samples_text(scene->pool, "%" PRId64 " corrected ECC errors", card->ecc_corrected)
+               : NULL;
+}
+
+static const char *bad_link(const Scene *scene)
+{
+    for (size_t i = 0; i < scene->part->count; i++)
+        if (scene->part->gradings[i].reading->probe == PROBE_ALONE &&
+            scene->part->gradings[i].grade == GRADE_SLOW)
+            return "slow even when it copies alone";
+    return NULL;
+}
+
+static const char *bad_adapter(const Scene *scene)
+{
+    const Reading *reading = scene->reading;
+    return reading->component == NETWORK && !reading->wrong
+               ? samples_text(scene->pool, "slow with each of %d partner(s), at best with %s",
+                              reading->partners, reading->partner)
+               : NULL;
+}
+
+/* The likeliest first. */
+static const struct {
+    const char *cause;
+    const char *(*evidence)(const Scene *scene);
+} clues[] = {
+    {"wrong answer", wrong_answer},
+    {"shared card", shared_card},
+    {"narrow link", narrow_link},
+    {"remote NUMA memory", remote_memory},
+    {"busy core", busy_core},
+    {"throttling", throttling},
+    {"throttling", low_memory_clock},
+    {"shared PCIe switch or host memory", shared_path},
+    {"bad link", bad_link},
+    {"memory errors", memory_errors},
+    {"low power limit", low_power_limit},
+    {"network adapter, cable or switch", bad_adapter},
+};
+
+static bool has_sensors(const Reading *reading)
+{
+    return *reading->throttle || reading->card.pcie_width_max > 0 || reading->card.processes > 0;
+}
+
+static const char *lack_of_evidence(const Scene *scene)
+{
+    if (scene->reading->component == HOST_MEMORY)
+        return scene->reading->core_wait_share >= 0
+                   ? "it had its cores to itself; check the memory modules, clocks and other jobs"
+                   : "the record does not tell whether it had its cores to itself";
+    return has_sensors(scene->sensed) ? "the card's sensors show nothing amiss"
+                                      : "the record has no readings of the card's sensors";
+}
+
+void explain_finding(Samples *pool, const Part *part, Finding *finding)
+{
+    Scene scene = {pool, part, part->gradings->reading, part->gradings->reading};
+    for (size_t i = 0; i < part->count && !has_sensors(scene.sensed); i++)
+        if (part->gradings[i].reading->run == scene.reading->run)
+            scene.sensed = part->gradings[i].reading;
+    for (size_t i = 0; i < LENGTH(clues); i++) {
+        const char *evidence = clues[i].evidence(&scene);
+        if (!evidence)
+            continue;
+        finding->evidence =
+            finding->cause ? samples_text(pool, "%s; %s", finding->evidence, evidence) : evidence;
+        finding->cause = finding->cause ? finding->cause : clues[i].cause;
+    }
+    if (!finding->cause) {
+        finding->cause = "unknown";
+        finding->evidence = lack_of_evidence(&scene);
+    }
+}

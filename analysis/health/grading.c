@@ -1,0 +1,81 @@
+#include "health/grading.h"
+
+#include <math.h>
+
+/* Add reaches about 91% of the peak on these cards. Others are unmeasured, so their floor is low.
+ */
+static const double HOPPER_FLOOR = 0.8;
+static const double OTHER_FLOOR = 0.6;
+static const double WIDEST_QUARTILES_IN_EFFECTS = 6;
+
+static Grading against_group(const Reading *reading, const Group *group, double limit,
+                             Against against)
+{
+    Grading grading = {reading, GRADE_FINE, against, group->seconds, peer_count(group)};
+    if (log(reading->seconds / group->seconds) > limit)
+        grading.grade =
+            log(reading->q1 / group->q1) > group->effect / 2 ? GRADE_SLOW : GRADE_UNSTEADY;
+    else if (is_too_wide(group, limit) ||
+             log(reading->q3 / reading->q1) > WIDEST_QUARTILES_IN_EFFECTS * group->effect)
+        grading.grade = GRADE_NOISY;
+    return grading;
+}
+
+double baseline_limit(const Group *group, const Group *before, double deviations)
+{
+    /* A few readings say little of how the next job will differ. */
+    const double least = peer_count(before) > FEWEST_PEERS ? 0 : 2 * before->effect;
+    return fmax(least, fmax(group_limit(before, deviations), group_limit(group, deviations)));
+}
+
+bool link_is_narrow(const CardState *card)
+{
+    return (card->pcie_gen > 0 && card->pcie_gen < card->pcie_gen_max) ||
+           (card->pcie_width > 0 && card->pcie_width < card->pcie_width_max);
+}
+
+/* One way. From generation 3, a lane carries nearly 1 GB/s, doubling with each. */
+static double link_gb_per_s(int64_t generation, int64_t width)
+{
+    return (double)width * 0.985 * pow(2, (double)generation - 3);
+}
+
+/* A rate that the narrow link cannot carry both ways took another road, as on Grace Hopper. */
+static bool is_held_by_link(const Reading *reading)
+{
+    const CardState *card = &reading->card;
+    return reading->component == GPU_LINK && link_is_narrow(card) && !reading->is_brief &&
+           gb_per_s_at(reading, reading->seconds) <
+               2 * link_gb_per_s(card->pcie_gen, card->pcie_width);
+}
+
+static bool is_far_below_peak(const Reading *reading)
+{
+    const bool hopper = strstr(reading->hardware, " H100") || strstr(reading->hardware, " H200");
+    return gb_per_s_at(reading, reading->q1) <
+           (hopper ? HOPPER_FLOOR : OTHER_FLOOR) * reading->peak_gb_per_s;
+}
+
+Grading grade_reading(const Reading *reading, const Group *group, const Group *before,
+                      double deviations)
+{
+    if (reading->wrong)
+        return (Grading){reading, GRADE_WRONG, .expected = NAN};
+    Grading grading = against_group(reading, group, group_limit(group, deviations), AGAINST_PEERS);
+    if (group->count <= FEWEST_PEERS || peer_count(group) < FEWEST_PEERS)
+        grading = (Grading){reading, GRADE_FEW_PEERS, .expected = NAN};
+    if (before) {
+        const Grading since = against_group(
+            reading, before, baseline_limit(group, before, deviations), AGAINST_BASELINE);
+        grading = since.grade > grading.grade ? since : grading;
+    }
+    /* The baseline is how an operator vouches for hardware that is built that way. */
+    if (grading.grade == GRADE_SLOW || before)
+        return grading;
+    if (is_far_below_peak(reading))
+        return (Grading){reading, GRADE_SLOW, AGAINST_PEAK,
+                         reading->bytes / reading->peak_gb_per_s / 1e9, 0};
+    if (is_held_by_link(reading))
+        return (Grading){reading, GRADE_SLOW, AGAINST_LINK, NAN, 0};
+    return grading;
+}

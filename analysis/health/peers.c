@@ -1,0 +1,174 @@
+/* A forward search: the peers start as the members that are not slower than the median by the least
+ * effect, and take in whoever their own spread explains. So slow members never widen the limit. */
+#include "health/peers.h"
+
+#include "core/memory.h"
+#include "core/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double FALSE_ALARM_RATE = 0.002; /* for a whole report */
+static const double MOST_BORROWED_FREEDOM = 8;
+static const double WIDEST_LIMIT_IN_EFFECTS = 3;
+/* Routes differ by design: two more switches add about half to the latency. */
+static const double BANDWIDTH_EFFECTS = 4;
+static const double LATENCY_EFFECTS = 15;
+/* So few members may be much faster than the rest without casting doubt on them. */
+enum { MEMBERS_FOR_EACH_ODD_ONE = 20 };
+
+typedef struct {
+    double squares;
+    double freedom;
+} Scatter;
+
+static int by_kind_then_time(const void *left, const void *right)
+{
+    const Reading *x = left;
+    const Reading *y = right;
+    ORDER_AS(compare_kinds(x, y));
+    ORDER_BY(x->seconds, y->seconds);
+    return compare_parts(x, y);
+}
+
+static double deviations_for(size_t readings)
+{
+    double z = 3;
+    while (erfc(z / M_SQRT2) / 2 * (double)readings > FALSE_ALARM_RATE)
+        z += 0.01;
+    return z;
+}
+
+/* The median of a few peers is itself uncertain. */
+static double widening(size_t peers)
+{
+    return sqrt(1 + 1.0 / (double)peers);
+}
+
+double group_limit(const Group *group, double deviations)
+{
+    /* Where the noise is large, a few peers may well understate it: Student's t, to first order. */
+    if (group->freedom > 0 && group->deviation > 0.4 * group->effect)
+        deviations *= 1 + (deviations * deviations + 1) / (4 * group->freedom);
+    return widening(peer_count(group)) * fmax(group->effect, deviations * group->deviation);
+}
+
+bool is_too_wide(const Group *group, double limit)
+{
+    return limit > WIDEST_LIMIT_IN_EFFECTS * group->effect;
+}
+
+static Group start_group(const Reading *members, size_t count, double threshold)
+{
+    const double effects = members->probe == PROBE_LATENCY     ? LATENCY_EFFECTS
+                           : members->probe == PROBE_BANDWIDTH ? BANDWIDTH_EFFECTS
+                                                               : 1;
+    Group group = {members, count, count / MEMBERS_FOR_EACH_ODD_ONE, (count + 1) / 2,
+                   .effect = log1p(effects * threshold)};
+    const double bound = members[group.end_peer - 1].seconds * exp(group.effect);
+    while (group.end_peer < count && members[group.end_peer].seconds <= bound)
+        group.end_peer++;
+    return group;
+}
+
+static Scatter scatter_of(const Group *group)
+{
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = group->first_peer; i < group->end_peer; i++) {
+        const double x = log(group->members[i].seconds / group->members[group->first_peer].seconds);
+        sum += x;
+        squares += x * x;
+    }
+    const double peers = (double)peer_count(group);
+    return (Scatter){fmax(0, squares - sum * sum / peers), peers - 1};
+}
+
+static size_t pool_of(const Group *group)
+{
+    return group->members->probe == PROBE_LATENCY ? COMPONENTS : group->members->component;
+}
+
+/* A small group borrows from the other cases and models of its component. */
+static void describe_peers(Groups *groups)
+{
+    Scatter pools[COMPONENTS + 1] = {{0}};
+    for (const Group *group = groups->items; group < groups->items + groups->count; group++) {
+        const Scatter own = scatter_of(group);
+        pools[pool_of(group)].squares += own.squares;
+        pools[pool_of(group)].freedom += own.freedom;
+    }
+    for (Group *group = groups->items; group < groups->items + groups->count; group++) {
+        const Scatter own = scatter_of(group);
+        const Scatter *pool = &pools[pool_of(group)];
+        const double borrowed = fmin(pool->freedom - own.freedom, MOST_BORROWED_FREEDOM);
+        const double squares =
+            own.squares + (borrowed > 0 ? borrowed * fmax(0, pool->squares - own.squares) /
+                                              (pool->freedom - own.freedom)
+                                        : 0);
+        group->freedom = own.freedom + borrowed;
+        group->deviation = group->freedom > 0 ? sqrt(squares / group->freedom) : 0;
+        const size_t twice_middle = group->first_peer + group->end_peer - 1;
+        group->seconds = (group->members[twice_middle / 2].seconds +
+                          group->members[(twice_middle + 1) / 2].seconds) /
+                         2;
+    }
+}
+
+static bool admit_peers(Group *group, double deviations)
+{
+    const size_t before = peer_count(group);
+    const double ratio = exp(group_limit(group, deviations));
+    while (group->end_peer < group->count &&
+           group->members[group->end_peer].seconds <= group->seconds * ratio)
+        group->end_peer++;
+    while (group->first_peer > 0 &&
+           group->members[group->first_peer - 1].seconds >= group->seconds / ratio)
+        group->first_peer--;
+    return peer_count(group) > before;
+}
+
+static double peers_q1(const Group *group)
+{
+    double *quartiles = allocate_zeroed(peer_count(group), sizeof *quartiles);
+    for (size_t i = 0; i < peer_count(group); i++)
+        quartiles[i] = group->members[group->first_peer + i].q1;
+    const double median = summarise(quartiles, peer_count(group)).median;
+    free(quartiles);
+    return median;
+}
+
+Groups groups_build(Readings *readings, double threshold)
+{
+    const Reading *items = readings->items;
+    Groups groups = {.deviations = deviations_for(readings->count)};
+    if (readings->count > 0)
+        qsort(readings->items, readings->count, sizeof *items, by_kind_then_time);
+    for (size_t first = 0, end = 1; first < readings->count && !items[first].wrong; first = end++) {
+        while (end < readings->count && compare_kinds(&items[first], &items[end]) == 0)
+            end++;
+        groups.items = grow_by_one(groups.items, groups.count, sizeof(Group));
+        groups.items[groups.count++] = start_group(&items[first], end - first, threshold);
+    }
+    for (bool grew = groups.count > 0; grew;) {
+        describe_peers(&groups);
+        grew = false;
+        for (size_t i = 0; i < groups.count; i++)
+            grew |= admit_peers(&groups.items[i], groups.deviations);
+    }
+    for (size_t i = 0; i < groups.count; i++)
+        groups.items[i].q1 = peers_q1(&groups.items[i]);
+    return groups;
+}
+
+static int against_group(const void *reading, const void *group)
+{
+    return compare_kinds(reading, ((const Group *)group)->members);
+}
+
+const Group *group_like(const Groups *groups, const Reading *reading)
+{
+    return groups->count
+               ? bsearch(reading, groups->items, groups->count, sizeof(Group), against_group)
+               : NULL;
+}

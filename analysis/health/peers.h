@@ -1,0 +1,45 @@
+/* Groups of like readings, and how slow a member must be to stand out. See docs/health.md. */
+#ifndef VECSCALE_ANALYSIS_PEERS_H
+#define VECSCALE_ANALYSIS_PEERS_H
+
+#include "model/readings.h"
+
+enum { FEWEST_PEERS = 3 };
+
+/* Differences are logarithms of ratios of times. */
+typedef struct {
+    const Reading *members; /* the fastest first */
+    size_t count;
+    size_t first_peer; /* the peers are the members that are neither odd nor slow */
+    size_t end_peer;
+    double seconds; /* the peers' median */
+    double q1;      /* the median of their lower quartiles */
+    double deviation;
+    double freedom; /* the deviation's degrees */
+    double effect;  /* the least difference that counts */
+} Group;
+
+typedef struct {
+    Group *items; /* in the order of compare_kinds */
+    size_t count;
+    double deviations; /* beyond which chance seldom puts any of the readings */
+} Groups;
+
+/* Of the readings whose answer was right. Sorts them, and they must stay so. Free the items. */
+Groups groups_build(Readings *readings, double threshold);
+
+/* NULL if there is none. */
+const Group *group_like(const Groups *groups, const Reading *reading);
+
+static inline size_t peer_count(const Group *group)
+{
+    return group->end_peer - group->first_peer;
+}
+
+/* The difference from the group's median beyond which a reading is slow. */
+double group_limit(const Group *group, double deviations);
+
+/* True if a limit is so wide that staying within it proves little. */
+bool is_too_wide(const Group *group, double limit);
+
+#endif

@@ -1,0 +1,26 @@
+#include "model/straggler.h"
+
+#include "core/statistics.h"
+
+#include <math.h>
+
+static const double LEAST_BEND = 0.08;
+static const double SHORTEST_SECONDS = 100e-6; /* below this, launch latency sets the time */
+static const double LEAST_DEVIATIONS = 5;
+static const double QUARTILE_DEVIATIONS = 0.6745;
+
+double straggler_lag(const Sample *sample, double *seconds, size_t ranks)
+{
+    if (ranks < 2 || sample->n < 100 * sample->ranks || sample->in_cache || sample->gpu_shared ||
+        strcmp(sample->hardware, "mixed") == 0)
+        return NAN;
+    const double slowest = summarise(seconds, ranks).max;
+    const Summary others = summarise(seconds, ranks - 1);
+    const double lag = slowest - others.median;
+    /* From the faster half, which a whole slow node leaves as it is. */
+    const double deviation = (others.median - others.q1) / QUARTILE_DEVIATIONS;
+    const double noise = fmax(LEAST_DEVIATIONS * deviation, sample->spread * sample->seconds);
+    return others.median >= SHORTEST_SECONDS && lag > noise && lag >= LEAST_BEND * sample->seconds
+               ? lag / others.median
+               : NAN;
+}

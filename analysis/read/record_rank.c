@@ -1,0 +1,122 @@
+#include "read/record_rank.h"
+
+#include "model/names.h"
+#include "read/record_row.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const double BRIEF_BYTES = 16 << 20;
+/* From here on, a launch costs under 3% of the time on an H100. */
+static const double PEAK_BYTES = 1 << 30;
+
+static Component component_of(const RecordRow *row)
+{
+    if (strcmp(row->mode, mode_name(MODE_NETWORK)) == 0)
+        return NETWORK;
+    if (strcmp(row->backend, backend_name(BACKEND_CPU)) == 0)
+        return HOST_MEMORY;
+    return strcmp(row->mode, mode_name(MODE_RESIDENT)) == 0 ? GPU_MEMORY : GPU_LINK;
+}
+
+static const char *spaced(Samples *pool, const char *space, const char *text)
+{
+    return *text ? samples_text(pool, "%s%s", space, text) : "";
+}
+
+static const char *task_name(Samples *pool, const RecordRow *row, Component component)
+{
+    if (component == NETWORK)
+        return samples_text(pool, "MPI %s", row->probe);
+    /* An uneven split gives some ranks one more. */
+    const int64_t even = row->n / row->ranks;
+    const int64_t slice = row->elements == even + 1 ? even : row->elements;
+    const bool has_mode = value_named(gpu_mode_name, row->mode) >= 0;
+    return samples_text(pool, "%s %s%s%s%s, %s a rank%s%s%s", row->op, row->type,
+                        spaced(pool, " ", row->sum_kind),
+                        has_mode ? spaced(pool, " ", row->mode) : "",
+                        component == GPU_LINK ? spaced(pool, " ", row->probe) : "",
+                        size_name(pool, slice), spaced(pool, ", ", record_tuning(pool, row)),
+                        component == HOST_MEMORY && row->threads > 0
+                            ? samples_text(pool, ", %" PRId64 " thread%s", row->threads,
+                                           row->threads > 1 ? "s" : "")
+                            : "",
+                        spaced(pool, ", ", row->input_a));
+}
+
+/* SLURM names a node by its short host name, unless a job has told us otherwise. */
+static const char *node_name(Samples *pool, const RecordRow *row)
+{
+    if (*row->slurm_node)
+        return samples_text(pool, "%s", row->slurm_node);
+    const bool is_address = strspn(row->host, "0123456789.") == strlen(row->host);
+    return samples_text(pool, "%.*s",
+                        (int)strcspn(row->host, *row->job_id || is_address ? "" : "."), row->host);
+}
+
+/* A sum may be bound by arithmetic, and a slice or a shared card has only part of the peak. */
+static double peak_within_reach(const RecordRow *row, const Reading *reading)
+{
+    const bool sums = operation_facts((Operation)value_named(operation_name, row->op))->sums;
+    if (sums || reading->bytes < PEAK_BYTES || row->in_cache || row->gpu_shared ||
+        strstr(row->gpu_model, " MIG "))
+        return NAN;
+    return 100 * record_gb_per_s(row) / record_percent_of_peak(row);
+}
+
+static Reading make_reading(Samples *pool, const RecordRow *row, int64_t rank)
+{
+    const Component component = component_of(row);
+    const bool on_gpu = component == GPU_MEMORY || component == GPU_LINK;
+    const Summary *time = &row->seconds;
+    const bool has_quartiles = time->q1 > 0 && time->q1 <= time->median && time->median <= time->q3;
+    const int probe = value_named(probe_name, row->probe);
+    Reading reading = {
+        .run = samples_text(pool, "%s", row->run),
+        .date = samples_text(pool, "%s", row->date),
+        .case_number = row->case_number,
+        .rank = rank,
+        .host = samples_text(pool, "%s", row->host),
+        .node = node_name(pool, row),
+        .uuid = samples_text(pool, "%s", row->gpu_uuid),
+        .pci = samples_text(pool, "%s", row->gpu_pci),
+        .component = component,
+        .probe = probe < 0 ? PROBE_NONE : (Probe)probe,
+        .task = task_name(pool, row, component),
+        .hardware = samples_text(pool, "%s", on_gpu ? row->gpu_model : row->cpu_model),
+        .wrong = !row->verified,
+        .bytes = record_gb_per_s(row) * time->median * 1e9,
+        .seconds = time->median,
+        .q1 = has_quartiles ? time->q1 : time->median,
+        .q3 = has_quartiles ? time->q3 : time->median,
+        .partner = samples_text(pool, "%s", row->partner),
+        .partners = 1,
+        .numa = samples_text(pool, "%s", row->numa),
+        .gpu_numa = row->gpu_numa,
+        .far_from_gpu = row->far_from_gpu,
+        .gpu_shared = row->gpu_shared,
+        .core_wait_share = row->core_wait_share,
+        .card = row->card,
+        .throttle = samples_text(pool, "%s", row->gpu_throttle),
+    };
+    reading.is_brief = component != NETWORK && (row->in_cache || reading.bytes < BRIEF_BYTES);
+    reading.peak_gb_per_s = peak_within_reach(row, &reading);
+    return reading;
+}
+
+Status record_add_reading(Samples *samples, RecordRow *row, int64_t rank)
+{
+    if (row->elements == 0 && row->verified)
+        return STATUS_OK;
+    TRY(record_check_case(row));
+    if (!*row->host)
+        return FAIL(STATUS_BAD_INPUT,
+                    "column host is missing or empty; use the file as vecscale wrote it");
+    if (row->elements < 0)
+        row->elements = row->n / row->ranks;
+    row->gpus = 1;
+    const Reading reading = make_reading(samples, row, rank);
+    readings_add(samples->readings, &reading);
+    return STATUS_OK;
+}

@@ -1,0 +1,61 @@
+/* A health report for other programs to read. */
+#include "render/data.h"
+#include "render/render.h"
+
+// clang-format off
+#define OF(member, kind) {#member, FIELD_##kind, offsetof(Finding, member)}
+
+static const Field finding_fields[] = {
+    OF(host, TEXT),
+    OF(node, TEXT),
+    OF(rank, COUNT),
+    OF(gpu_uuid, TEXT),
+    OF(gpu_pci, TEXT),
+    OF(hardware, TEXT),
+    OF(component, TEXT),
+    OF(verdict, TEXT),
+    {"case", FIELD_TEXT, offsetof(Finding, task)},
+    OF(value, REAL),
+    OF(unit, TEXT),
+    OF(against, TEXT),
+    OF(expected, REAL),
+    OF(peers, COUNT),
+    OF(slowdown, REAL),
+    OF(cases_failed, COUNT),
+    OF(cases, COUNT),
+    OF(cause, TEXT),
+    OF(evidence, TEXT),
+    OF(run, TEXT),
+    {0},
+};
+// clang-format on
+
+void health_put_csv(const Health *health, FILE *out)
+{
+    fields_put_csv_names(out, finding_fields);
+    fputc('\n', out);
+    for (size_t i = 0; i < health->finding_count; i++) {
+        fields_put_csv(out, finding_fields, &health->findings[i]);
+        fputc('\n', out);
+    }
+}
+
+void health_put_json(const Health *health, FILE *out)
+{
+    Json json = {.out = out};
+    json_open_object(&json, NULL);
+    json_string(&json, "verdict", health->verdict);
+    json_literal(&json, "parts", format_integer((int64_t)health->part_count).text);
+    json_open_array(&json, "findings");
+    for (size_t i = 0; i < health->finding_count; i++)
+        put_object(&json, finding_fields, &health->findings[i]);
+    json_close(&json);
+    json_string(&json, "exclude", health->exclude);
+    json_string(&json, "retest", health->retest);
+    json_string(&json, "drain_reason", health->drain_reason);
+    put_sentences(&json, "doubts", &health->doubts);
+    put_sentences(&json, "mismatches", &health->mismatches);
+    put_sentences(&json, "warnings", &health->samples->warnings);
+    put_sentences(&json, "notes", &health->samples->notes);
+    json_close(&json);
+}

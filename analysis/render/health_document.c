@@ -1,0 +1,159 @@
+/* Verdict, findings, heat maps, what was compared, and last what to do. */
+#include "core/memory.h"
+#include "render/render.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_FINDINGS = 12, MOST_GROUPS = 20 };
+
+static const char *figure(Samples *pool, const Reading *reading, double seconds)
+{
+    const double value = value_at(reading, seconds);
+    return samples_text(pool, "%.*f %s", (value < 10) + (value < 100) + (value < 1), value,
+                        value_unit(reading));
+}
+
+static const char *measurement(Samples *pool, const Grading *grading)
+{
+    const Reading *reading = grading->reading;
+    if (grading->grade == GRADE_WRONG)
+        return "a wrong answer";
+    const char *own = figure(pool, reading, reading->seconds);
+    if (grading->against == AGAINST_LINK)
+        return samples_text(pool, "%s on a link below its maximum", own);
+    const char *expected = figure(pool, reading, grading->expected);
+    if (grading->against == AGAINST_PEAK)
+        return samples_text(pool, "%s, only %.0f%% of the card's peak of %s", own,
+                            100 * grading->expected / reading->seconds, expected);
+    return samples_text(pool, "%s against %s, the median of %zu %s: it takes %.0f%% longer", own,
+                        expected, grading->peers,
+                        grading->against == AGAINST_PEERS ? "peers" : "in the baseline",
+                        100 * slowdown_of(grading));
+}
+
+static const char *tell_finding(Samples *pool, const Finding *finding)
+{
+    const Reading *reading = finding->grading.reading;
+    const char *device = *reading->uuid
+                             ? samples_text(pool, "%s at %s", reading->uuid, reading->pci)
+                             : samples_text(pool, "rank %" PRId64, reading->rank);
+    return samples_text(pool, "%s, %s, %s: %s (%s; %" PRId64 " of %" PRId64 " cases). %s: %s.",
+                        reading->host, device, component_title(reading->component),
+                        measurement(pool, &finding->grading), reading->task, finding->cases_failed,
+                        finding->cases,
+                        strcmp(finding->cause, "unknown") == 0
+                            ? "Cause unknown"
+                            : samples_text(pool, "Likely cause: %s. Evidence", finding->cause),
+                        finding->evidence);
+}
+
+static void put_findings(const Health *health, const Document *document)
+{
+    if (health->finding_count == 0)
+        return;
+    Sentences items = {0};
+    for (size_t i = 0; i < health->finding_count && (document->in_full || i < MOST_FINDINGS); i++)
+        sentences_add(&items, tell_finding(health->samples, &health->findings[i]));
+    if (items.count < health->finding_count)
+        sentences_add(&items, samples_text(health->samples, "And %zu more, which --all lists.",
+                                           health->finding_count - items.count));
+    document->style->heading(document->out, 1, "Findings");
+    document->style->list(document->out, &items, true);
+    free(items.items);
+}
+
+static void put_heat_maps(const Health *health, const Document *document)
+{
+    const Part *parts = health->parts;
+    for (size_t first = 0, end = 0; first < health->part_count; first = end) {
+        const Component component = parts[first].gradings->reading->component;
+        bool has_findings = false;
+        while (end < health->part_count && parts[end].gradings->reading->component == component)
+            has_findings |= parts[end++].gradings->grade >= GRADE_SLOW;
+        const bool folds = first > 0 && !has_findings && !document->in_full;
+        if (first == 0)
+            document->style->heading(document->out, 1, "Heat maps");
+        if (folds)
+            document->style->fold(document->out, component_title(component));
+        else
+            document->style->heading(document->out, 2, component_title(component));
+        document->style->heat_map(document->out, &parts[first], end - first);
+        if (folds)
+            document->style->fold(document->out, NULL);
+    }
+}
+
+static void add_group(Table *table, const Health *health, const Group *group)
+{
+    Samples *pool = health->samples;
+    const Reading *slowest = &group->members[group->count - 1];
+    const Group *before = group_like(&health->baseline, slowest);
+    const double limit = group_limit(group, health->groups.deviations);
+    table_cell(table, component_title(slowest->component));
+    table_cell(table, format_integer((int64_t)group->count).text);
+    table_cell(table, figure(pool, slowest, group->seconds));
+    table_cell(table, figure(pool, slowest, slowest->seconds));
+    table_number(table, group->count > FEWEST_PEERS ? 100 * expm1(limit) : NAN, 1, "%");
+    table_cell(table, before ? figure(pool, slowest, before->seconds) : "");
+    table_cell(table, slowest->neighbours > 1 ? samples_text(pool, "%s, %d ranks a node",
+                                                             slowest->task, slowest->neighbours)
+                                              : slowest->task);
+    table_cell(table, slowest->hardware);
+}
+
+static void put_groups(const Health *health, const Document *document)
+{
+    static const char *const heading[] = {"component", "parts",    "median", "slowest",
+                                          "limit",     "baseline", "case",   "hardware"};
+    const size_t count = health->groups.count;
+    const size_t shown = document->in_full || count < MOST_GROUPS ? count : MOST_GROUPS;
+    if (count == 0)
+        return;
+    Table table = {.layout = "lrrrrrll"};
+    table_cells(&table, heading, LENGTH(heading));
+    for (size_t i = 0; i < shown; i++)
+        add_group(&table, health, &health->groups.items[i]);
+    document->style->heading(document->out, 1, "What was compared");
+    document->style->table(document->out, &table);
+    if (shown < count)
+        document->style->paragraph(
+            document->out,
+            samples_text(health->samples, "--all adds %zu more cases.", count - shown));
+}
+
+static void put_advice(const Health *health, const Document *document)
+{
+    const Style *style = document->style;
+    if (!*health->exclude)
+        return;
+    style->heading(document->out, 1, "What to do");
+    style->command(document->out, "Keep jobs off these nodes:",
+                   samples_text(health->samples, "--exclude='%s'", health->exclude));
+    style->command(document->out, "Test them again, with your account, partition and GPU options:",
+                   health->retest);
+    style->command(document->out, "A reason, should you drain them:", health->drain_reason);
+}
+
+void health_put_document(const Health *health, const Document *document)
+{
+    const Style *style = document->style;
+    if (style->begin)
+        style->begin(document->out, "Cluster health");
+    style->paragraph(document->out, samples_text(health->samples, "Verdict: %s (%s).",
+                                                 health->verdict, health->summary));
+    document_put_alarms(document, health->samples, &health->mismatches);
+    put_findings(health, document);
+    if (health->doubts.count > 0) {
+        style->heading(document->out, 1, "Not judged");
+        style->list(document->out, &health->doubts, false);
+    }
+    if (style->heat_map)
+        put_heat_maps(health, document);
+    put_groups(health, document);
+    document_put_notes(document, health->samples, &(Sentences){0});
+    put_advice(health, document);
+    if (style->end)
+        style->end(document->out);
+}

@@ -1,0 +1,84 @@
+"""The sensors and the health check, on this host's first GPU."""
+
+import csv
+import json
+import subprocess
+import time
+
+import harness
+import reporting
+
+JOB = harness.ROOT / "jobs/health.slurm"
+STEADY = {
+    "gpu_pcie_gen_max": "pcie.link.gen.max",
+    "gpu_pcie_width_max": "pcie.link.width.max",
+    "gpu_sm_mhz_max": "clocks.max.sm",
+    "gpu_memory_mhz_max": "clocks.max.memory",
+    "gpu_watts_limit": "enforced.power.limit",
+    "gpu_watts_default": "power.default_limit",
+    "gpu_ecc_uncorrected": "ecc.errors.uncorrected.volatile.total",
+    "gpu_pcie_gen": "pcie.link.gen.current",
+    "gpu_pcie_width": "pcie.link.width.current",
+    "gpu_memory_mhz": "clocks.current.memory",
+}
+DRIFTING = {
+    "gpu_sm_mhz": "clocks.current.sm",
+    "gpu_celsius": "temperature.gpu",
+    "gpu_watts": "power.draw",
+}
+
+
+class Health(reporting.Case):
+    def ask(self, *fields):
+        query = f"--query-gpu={','.join(fields)}"
+        done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
+        return done.stdout.splitlines()[0].split(", ")
+
+    def setUp(self):
+        super().setUp()
+        self.card = {"CUDA_VISIBLE_DEVICES": self.ask("uuid")[0]}
+
+    def keep_card_busy(self):
+        """With the health check's own first case, until the test ends."""
+        options = (
+            "--backend cuda --mode resident --op add --size 2^26 --reps 1000000 --results rival"
+        )
+        rival = subprocess.Popen(
+            ["env", *map("=".join, self.card.items()), harness.VECSCALE, *options.split()],
+            cwd=self.folder,
+        )
+        self.addCleanup(rival.wait)
+        self.addCleanup(rival.kill)
+        deadline = time.monotonic() + 60
+        while int(self.ask("utilization.gpu")[0]) < 50:
+            self.assertLess(time.monotonic(), deadline, "the rival never got to work")
+        time.sleep(1.5)  # the power reading is a mean over a second
+
+    def check(self, results, *options, status):
+        words = ["bash", JOB, "--backend", "cuda", "--results", results, "--format", "json"]
+        return json.loads(self.execute(*words, *options, status=status, **self.card).stdout)
+
+    def test_a_lone_card_is_not_called_slow_and_its_sensors_match_nvidia_smi(self):
+        self.assertEqual(self.check("good", status=5)["findings"], [])
+        with open(next(self.folder.glob("good/*/*.csv")), newline="") as file:
+            row = next(row for row in csv.DictReader(file) if row["rank"] == "0")
+        self.keep_card_busy()
+        for fields, tolerance in [(STEADY, 0), (DRIFTING, 0.25)]:
+            for column, told in zip(fields, self.ask(*fields.values()), strict=True):
+                with self.subTest(column):
+                    if "N/A" in told:
+                        self.assertEqual(row[column], "")
+                    else:
+                        self.assertAlmostEqual(
+                            float(row[column]), float(told), delta=tolerance * float(told)
+                        )
+
+    def test_a_card_beside_a_rival_is_slow_against_its_baseline(self):
+        self.check("good", status=5)
+        self.keep_card_busy()
+        findings = self.check("busy", "--baseline", "good", status=4)["findings"]
+        (finding,) = [finding for finding in findings if finding["component"] == "gpu_memory"]
+        self.assertEqual(
+            (finding["gpu_uuid"], finding["against"]),
+            (self.card["CUDA_VISIBLE_DEVICES"], "baseline"),
+        )

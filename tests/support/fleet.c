@@ -1,0 +1,95 @@
+#include "fleet.h"
+
+#include "core/bits.h"
+#include "core/memory.h"
+#include "health/health.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double uniform(uint64_t seed, uint64_t *draws)
+{
+    return ((double)(hash_at(seed, (*draws)++) >> 11) + 0.5) * 0x1p-53;
+}
+
+static double normal(uint64_t seed, uint64_t *draws)
+{
+    const double radius = sqrt(-2 * log(uniform(seed, draws)));
+    return radius * cos(2 * M_PI * uniform(seed, draws));
+}
+
+static void add_gpu(Fleet *fleet, Samples *pool, const FleetPlan *plan, int gpu,
+                    const double *factors)
+{
+    static const char *const tasks[] = {"add", "h2d alone", "h2d", "d2h alone", "d2h", "host add"};
+    static const char *const models[] = {"first", "second", "third"};
+    static const char none[] = "";
+    const int model = gpu / 4 % (plan->gpus < 64 ? 2 : 3);
+    const char *host = samples_text(pool, "n%d", gpu / 4);
+    for (int i = 0; i < plan->cases; i++) {
+        const double seconds = (1 + model) * factors[i];
+        readings_add(&fleet->current, &(Reading){.run = none,
+                                                 .date = none,
+                                                 .case_number = i,
+                                                 .rank = gpu,
+                                                 .host = host,
+                                                 .node = host,
+                                                 .uuid = none,
+                                                 .pci = none,
+                                                 .component = i == 0  ? GPU_MEMORY
+                                                              : i < 5 ? GPU_LINK
+                                                                      : HOST_MEMORY,
+                                                 .task = tasks[i],
+                                                 .hardware = models[model],
+                                                 .bytes = 1e9,
+                                                 .seconds = seconds,
+                                                 .q1 = 0.995 * seconds,
+                                                 .q3 = 1.005 * seconds,
+                                                 .peak_gb_per_s = NAN,
+                                                 .partner = none,
+                                                 .numa = none,
+                                                 .card = unknown_card_state(),
+                                                 .throttle = none});
+    }
+}
+
+static void score_fleet(const FleetPlan *plan, uint64_t seed, Score *score)
+{
+    uint64_t draws = 0;
+    bool *slow = allocate_zeroed((size_t)plan->gpus, sizeof *slow);
+    for (int planted = 0; planted < plan->slow;) {
+        const int gpu = (int)(uniform(seed, &draws) * plan->gpus);
+        planted += !slow[gpu];
+        slow[gpu] = true;
+    }
+    Samples pool = {0};
+    Fleet fleet = {.threshold = 0.05};
+    for (int gpu = 0; gpu < plan->gpus; gpu++) {
+        double factors[6];
+        for (size_t i = 0; i < LENGTH(factors); i++)
+            factors[i] = exp(plan->noise * normal(seed, &draws)) * (i == 0 && slow[gpu] ? 1.1 : 1);
+        add_gpu(&fleet, &pool, plan, gpu, factors);
+    }
+
+    Health health = health_build(&pool, &fleet);
+    size_t found = 0;
+    for (size_t i = 0; i < health.finding_count; i++)
+        found += slow[health.findings[i].rank] &&
+                 health.findings[i].grading.reading->component == GPU_MEMORY;
+    score->planted += (size_t)plan->slow;
+    score->found += found;
+    score->blamed_in_vain += found < health.finding_count;
+    score->passed += health.status == STATUS_OK;
+    health_free(&health);
+    free(fleet.current.items);
+    samples_free(&pool);
+    free(slow);
+}
+
+Score score_fleets(FleetPlan plan, uint64_t fleets)
+{
+    Score score = {0};
+    for (uint64_t seed = 1; seed <= fleets; seed++)
+        score_fleet(&plan, hash_at(seed, (uint64_t)plan.gpus), &score);
+    return score;
+}

@@ -1,0 +1,25 @@
+/* Simulated fleets, put through the real health check. None of their times was measured. */
+#ifndef VECSCALE_TESTS_FLEET_H
+#define VECSCALE_TESTS_FLEET_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    int gpus;     /* four to a node, of two models, or from 64 of three */
+    int cases;    /* for each GPU: memory, then up to four on its link and one on its host */
+    double noise; /* the standard deviation of a time, over its mean */
+    int slow;     /* so many cards take 10% longer in the first case */
+} FleetPlan;
+
+typedef struct {
+    size_t planted;
+    size_t found;
+    size_t blamed_in_vain; /* fleets with a finding against a good card */
+    size_t passed;
+} Score;
+
+/* Adds up the fleets with the seeds from 1 to `fleets`. */
+Score score_fleets(FleetPlan plan, uint64_t fleets);
+
+#endif
