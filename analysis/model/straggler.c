@@ -14,7 +14,11 @@ double straggler_lag(const Sample *sample, double *seconds, size_t ranks)
     if (ranks < 2 || sample->n < 100 * sample->ranks || sample->in_cache || sample->gpu_shared ||
         strcmp(sample->hardware, "mixed") == 0)
         return NAN;
-    const double slowest = summarise(seconds, ranks).max;
+    size_t last = 0;
+    for (size_t rank = 1; rank < ranks; rank++)
+        last = seconds[rank] > seconds[last] ? rank : last;
+    const double slowest = seconds[last];
+    seconds[last] = seconds[ranks - 1];
     const Summary others = summarise(seconds, ranks - 1);
     const double lag = slowest - others.median;
     /* From the faster half, which a whole slow node leaves as it is. */

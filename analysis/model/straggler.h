@@ -3,7 +3,7 @@
 
 #include "model/samples.h"
 
-/* Given each rank's own time, which it sorts: how much longer the slowest took than the ranks'
+/* Given each rank's own time, which it overwrites: how much longer the slowest took than the ranks'
  * median, if it stands out and that bent the case's time. Otherwise NaN. */
 double straggler_lag(const Sample *sample, double *seconds, size_t ranks);
 
