@@ -37,12 +37,12 @@ assert met == [(p, a, b) for p in ('bandwidth', 'latency') for a in nodes for b 
     ln -s "$VECSCALE_BIN/vecscale-report" pinned/
     VECSCALE_BIN=$PWD/pinned VECSCALE_RANKS_PER_NODE=1 succeeds timeout 200 "$cluster" bash -c '
         for node in n1 n2 n4 n3; do
-            if [[ $node == n3 ]]; then # these end with the cluster
-                for _ in 1 2 3 4 5; do taskset -c "$1" sh -c "while :; do :; done" & done
+            if [[ $node == n3 ]]; then # Linux shares a core among sessions. These end with the cluster.
+                for _ in 1 2 3 4 5 6 7; do setsid taskset -c "$1" sh -c "while :; do :; done" & done
             fi
             "$sbatch_wait" -w $node "$0" --size-per-rank 2^23 --reps 12 || true
         done' "$health" "$core"
-    run -4 --separate-stderr vecscale-report health results --threshold 50% --format json
+    run -4 --separate-stderr vecscale-report health results --threshold 150% --format json
     echo "$output" >out
     json_is '[.exclude, (.findings[] | .host, .component, .cause, .peers)]' '["n3","n3","host_memory","busy core",3]'
 }
