@@ -65,20 +65,15 @@ static uint64_t less(uint64_t total, uint64_t part)
     return total - min_u64(total, part);
 }
 
-/* Collective. The nodes of a local cluster, or containers, draw on one kernel's memory. */
-static uint64_t ranks_on_this_kernel(const Cluster *cluster)
+/* The nodes of a local cluster, or containers, draw on one kernel's memory. */
+static uint64_t ranks_on_this_kernel(const Session *session)
 {
-    char mine[40] = "";
-    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "r");
-    const bool known = file && fgets(mine, sizeof mine, file);
-    if (file)
-        fclose(file);
-    char(*ids)[sizeof mine] = cluster_exchange(MPI_COMM_WORLD, mine, sizeof mine);
+    const RankFacts *me = session->me;
     uint64_t others = 0;
-    for (int rank = 0; rank < cluster->size; rank++)
-        others += rank != cluster->rank && strcmp(ids[rank], mine) == 0;
-    free(ids);
-    return known ? 1 + others : (uint64_t)cluster->local_size;
+    for (const RankFacts *rank = session->ranks; rank < session->ranks + session->cluster->size;
+         rank++)
+        others += rank != me && strcmp(rank->boot_id, me->boot_id) == 0;
+    return *me->boot_id ? 1 + others : (uint64_t)session->cluster->local_size;
 }
 
 Status capacity_measure(const Session *session, Capacity *capacity)
@@ -86,7 +81,7 @@ Status capacity_measure(const Session *session, Capacity *capacity)
     const uint64_t neighbours = (uint64_t)session->cluster->local_size;
     const uint64_t available = read_figure("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
     const uint64_t in_use = read_figure("/proc/self/status", "RssAnon:", 1024, 0);
-    const uint64_t host = min_u64(available / ranks_on_this_kernel(session->cluster),
+    const uint64_t host = min_u64(available / ranks_on_this_kernel(session),
                                   less(cgroup_limit() / neighbours, in_use));
     *capacity = (Capacity){.host = cluster_least(host)};
     if (!session->uses_gpu)

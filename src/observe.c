@@ -20,11 +20,10 @@ typedef struct {
 static void *watch_card(void *argument)
 {
     Watch *watch = argument;
-    double loaded;
-    while ((loaded = seconds_between(watch->since, nanoseconds_now())) < watch->seconds)
+    while (seconds_between(watch->since, nanoseconds_now()) < watch->seconds)
         usleep(5000);
     /* A long warm-up does not count in full: the ranks waited for each other in it. */
-    *watch->seen = sensors_read(watch->sensors, fmin(loaded, watch->seconds));
+    *watch->seen = sensors_read(watch->sensors, watch->seconds);
     watch->done = true;
     return NULL;
 }

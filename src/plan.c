@@ -195,8 +195,26 @@ static bool checks_health(const Planner *planner)
     return planner->session->options->command == COMMAND_HEALTH;
 }
 
-static Status add_workload(const Planner *planner, ElementType type, uint64_t n, bool weak)
+static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size, bool weak)
 {
+    uint64_t bytes = planner->capacity.host / 4 * 3; /* a workstation has other work to do */
+    if (planner->session->uses_gpu)
+        bytes = min_u64(bytes, planner->capacity.gpu);
+    uint64_t n = size;
+    while (n > ranks_of(planner) &&
+           n > largest_size(planner, bytes, host_bytes_each(planner, type)))
+        n /= 2;
+    if (n < size)
+        cluster_say(planner->session->cluster,
+                    "the default size does not fit in memory; using %s for %s",
+                    size_advice(planner, weak, n).text, type_name((int)type));
+    return n;
+}
+
+static Status add_workload(const Planner *planner, ElementType type, uint64_t size, bool weak)
+{
+    const uint64_t n =
+        planner->request->size_is_default ? shrink_to_fit(planner, type, size, weak) : size;
     const uint64_t each = host_bytes_each(planner, type);
     const uint64_t limit = largest_size(planner, planner->capacity.host, each);
     if (n > limit)
@@ -215,22 +233,6 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t n,
     return STATUS_OK;
 }
 
-static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size, bool weak)
-{
-    uint64_t bytes = planner->capacity.host / 4 * 3; /* a workstation has other work to do */
-    if (planner->session->uses_gpu)
-        bytes = min_u64(bytes, planner->capacity.gpu);
-    uint64_t n = size;
-    while (n > ranks_of(planner) &&
-           n > largest_size(planner, bytes, host_bytes_each(planner, type)))
-        n /= 2;
-    if (n < size)
-        cluster_say(planner->session->cluster,
-                    "the default size does not fit in memory; using %s for %s",
-                    size_advice(planner, weak, n).text, type_name((int)type));
-    return n;
-}
-
 Status plan_make(Plan *plan, const Session *session, const Request *request, Capacity capacity)
 {
     *plan = (Plan){0};
@@ -242,20 +244,13 @@ Status plan_make(Plan *plan, const Session *session, const Request *request, Cap
         cluster_say(session->cluster, "--mode applies to the GPU only, and this run uses none");
     for (int t = 0; t < request->types.count; t++) {
         const ElementType type = (ElementType)request->types.value[t];
-        for (int i = 0; i < request->sizes.count; i++) {
-            const uint64_t size = request->sizes.value[i];
-            const uint64_t n =
-                request->size_is_default ? shrink_to_fit(&planner, type, size, false) : size;
-            TRY(add_workload(&planner, type, n, false));
-        }
+        for (int i = 0; i < request->sizes.count; i++)
+            TRY(add_workload(&planner, type, request->sizes.value[i], false));
         for (int i = 0; i < request->sizes_per_rank.count; i++) {
             const uint64_t each = request->sizes_per_rank.value[i];
             if (each > LARGEST_SIZE / ranks_of(&planner))
                 return FAIL(STATUS_BAD_INPUT, "--size-per-rank makes over 2^53 elements; lower it");
-            const uint64_t size = each * ranks_of(&planner);
-            const uint64_t n =
-                request->size_is_default ? shrink_to_fit(&planner, type, size, true) : size;
-            TRY(add_workload(&planner, type, n, true));
+            TRY(add_workload(&planner, type, each * ranks_of(&planner), true));
         }
     }
     if (checks_health(&planner))

@@ -124,9 +124,7 @@ static void read_throttle(const Sensors *sensors, char *text, size_t capacity)
 
 Observation sensors_read(const Sensors *sensors, double loaded_seconds)
 {
-    Observation seen = {.card = unknown_card_state()};
-    if (!sensors->device)
-        return seen;
+    Observation seen = {0};
     seen.card = (CardState){
         .pcie_gen = read_count(sensors, "nvmlDeviceGetCurrPcieLinkGeneration"),
         .pcie_gen_max = read_count(sensors, "nvmlDeviceGetMaxPcieLinkGeneration"),

@@ -24,7 +24,7 @@ typedef struct {
 Sensors sensors_open(const GpuFacts *gpu);
 void sensors_close(Sensors *sensors);
 
-/* From any thread, once the card has been at work for `loaded_seconds`. */
+/* Needs a device. From any thread, once the card has been at work for `loaded_seconds`. */
 Observation sensors_read(const Sensors *sensors, double loaded_seconds);
 
 #endif

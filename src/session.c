@@ -104,6 +104,16 @@ static Status refuse_sharing(const Session *session)
                 session->gpus == 1 ? "" : "s");
 }
 
+static void read_boot_id(char *id, int capacity)
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "r");
+    if (!file)
+        return;
+    if (!fgets(id, capacity, file))
+        *id = '\0';
+    fclose(file);
+}
+
 static void list_nodes(Session *session)
 {
     const RankFacts *root = session->ranks;
@@ -135,6 +145,7 @@ Status session_open(Session *session, const Cluster *cluster, const Options *opt
     if (slurm_node && strcmp(slurm_node, mine.host) != 0 &&
         strlen(slurm_node) < sizeof mine.slurm_node)
         memcpy(mine.slurm_node, slurm_node, strlen(slurm_node) + 1);
+    read_boot_id(mine.boot_id, sizeof mine.boot_id);
     mine.node = cluster->node_index;
     mine.simd = options->simd == SIMD_WIDEST ? cpu_widest_simd() : (Simd)options->simd;
     read_cpu_model(mine.cpu_model, sizeof mine.cpu_model);

@@ -9,6 +9,7 @@
 typedef struct {
     char host[HOST_LENGTH];
     char slurm_node[64]; /* empty unless SLURM calls the host something else */
+    char boot_id[40];    /* of the kernel; empty if it does not tell */
     int node;
     char cpu_model[96];
     Simd simd;

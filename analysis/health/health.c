@@ -42,7 +42,7 @@ static int by_gravity(const void *left, const void *right)
 
 static void grade_parts(Health *health, const Readings *readings)
 {
-    Grading *gradings = allocate_zeroed(readings->count + 1, sizeof *gradings);
+    Grading *gradings = allocate_zeroed(readings->count, sizeof *gradings);
     health->gradings = gradings;
     for (size_t i = 0; i < readings->count; i++) {
         const Reading *reading = &readings->items[i];

@@ -86,7 +86,7 @@ static size_t sort_without_repeats(Name *names, size_t count)
 
 const char *hostlist_of(Samples *pool, const Sentences *names)
 {
-    Name *plain = allocate_zeroed(names->count + 1, sizeof *plain);
+    Name *plain = allocate_zeroed(names->count, sizeof *plain);
     size_t count = 0;
     for (size_t i = 0; i < names->count; i++)
         if (is_plain_name(names->items[i]))

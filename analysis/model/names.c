@@ -74,6 +74,14 @@ const char *variant_name(Samples *pool, const Sample *kind, bool in_full)
                         kind->on_cpu ? "" : kind->mode, in_full ? details_of(pool, kind) : "");
 }
 
+bool has_namesake(const SeriesList *list, const Sample *kind)
+{
+    FOR_EACH_SERIES (other, list)
+        if (other->kind->mode == kind->mode && compare_variants(other->kind, kind) != 0)
+            return true;
+    return false;
+}
+
 const char *unit_name(const Series *series)
 {
     const Sample *kind = series->kind;

@@ -23,6 +23,9 @@ const char *family_name(Samples *pool, const Sample *kind);
  */
 const char *variant_name(Samples *pool, const Sample *kind, bool in_full);
 
+/* Whether the list has another variant of the same mode, which only the full name tells apart. */
+bool has_namesake(const SeriesList *list, const Sample *kind);
+
 /* What a series counts, for readers: "GPUs" where its ranks have one each. */
 const char *unit_name(const Series *series);
 

@@ -62,7 +62,7 @@ static double peak_within_reach(const RecordRow *row, const Reading *reading)
     if (sums || reading->bytes < PEAK_BYTES || row->in_cache || row->gpu_shared ||
         strstr(row->gpu_model, " MIG "))
         return NAN;
-    return 100 * record_gb_per_s(row) / record_percent_of_peak(row);
+    return record_peak_gb_per_s(row);
 }
 
 static Reading make_reading(Samples *pool, const RecordRow *row, int64_t rank)
@@ -86,7 +86,7 @@ static Reading make_reading(Samples *pool, const RecordRow *row, int64_t rank)
         .task = task_name(pool, row, component),
         .hardware = samples_text(pool, "%s", on_gpu ? row->gpu_model : row->cpu_model),
         .wrong = !row->verified,
-        .bytes = record_gb_per_s(row) * time->median * 1e9,
+        .bytes = record_bytes(row),
         .seconds = time->median,
         .q1 = has_quartiles ? time->q1 : time->median,
         .q3 = has_quartiles ? time->q3 : time->median,
@@ -115,7 +115,6 @@ Status record_add_reading(Samples *samples, RecordRow *row, int64_t rank)
                     "column host is missing or empty; use the file as vecscale wrote it");
     if (row->elements < 0)
         row->elements = row->n / row->ranks;
-    row->gpus = 1;
     const Reading reading = make_reading(samples, row, rank);
     readings_add(samples->readings, &reading);
     return STATUS_OK;

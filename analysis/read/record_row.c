@@ -36,10 +36,10 @@ static const char *parse_whole(const char *cell, int64_t *count)
         return NULL;
     }
     /* 1.000 is a thousand: pandas would write 1.0. */
-    const char mark = mark_evidence(cell).certain;
-    const char other = mark_evidence(cell).doubtful == '.' ? ',' : '.';
-    if (!read_number(cell, mark ? mark : other, &value) || value != floor(value) || value < 0 ||
-        value > 0x1p53)
+    const MarkEvidence found = mark_evidence(cell);
+    const char other = found.doubtful == '.' ? ',' : '.';
+    if (!read_number(cell, found.certain ? found.certain : other, &value) ||
+        value != floor(value) || value < 0 || value > 0x1p53)
         return "a whole number";
     *count = (int64_t)value;
     const int digits = significant_digits(cell);
@@ -123,12 +123,12 @@ static Answer read_answer(Samples *samples, const RecordRow *row, bool resaved)
                      .sum = samples_text(samples, "%s", repeatable ? row->sum : ""),
                      .digest = samples_text(samples, "%s", row->digest),
                      .value = NAN};
-    if (resaved && read_real(row->sum, &answer.value) && answer.value != 0) {
+    if (!read_real(row->sum, &answer.value)) {
+        answer.value = NAN;
+    } else if (resaved && answer.value != 0) {
         /* Spreadsheets keep 6 to 15 digits, and drop the zeros at the end. */
         const double digits = fmin(fmax(significant_digits(row->sum), 6), 15);
         answer.doubt = pow(10, floor(log10(fabs(answer.value))) + 1 - digits);
-    } else if (!read_real(row->sum, &answer.value)) {
-        answer.value = NAN;
     }
     return answer;
 }

@@ -1,6 +1,7 @@
 /* The formats for other programs to read. */
 #include "render/data.h"
 
+#include "core/listing.h"
 #include "render/render.h"
 
 // clang-format off
@@ -112,13 +113,6 @@ void put_sentences(Json *json, const char *key, const Sentences *sentences)
     json_close(json);
 }
 
-void put_object(Json *json, const Field *fields, const void *object)
-{
-    json_open_object(json, NULL);
-    fields_put_json(json, fields, object);
-    json_close(json);
-}
-
 void scaling_put_json(const Scaling *scaling, FILE *out)
 {
     Json json = {.out = out};
@@ -130,7 +124,7 @@ void scaling_put_json(const Scaling *scaling, FILE *out)
         fields_put_json(&json, kind_fields, series->kind);
         json_open_array(&json, "points");
         FOR_EACH_POINT (point, series)
-            put_object(&json, point_fields, point);
+            fields_put_json_object(&json, point_fields, point);
         json_close(&json);
         json_close(&json);
     }
@@ -138,7 +132,7 @@ void scaling_put_json(const Scaling *scaling, FILE *out)
     json_open_array(&json, "crossovers");
     for (size_t i = 0; i < scaling->sweeps.count; i++)
         if (scaling->sweeps.items[i].verdict)
-            put_object(&json, crossover_fields, &scaling->sweeps.items[i]);
+            fields_put_json_object(&json, crossover_fields, &scaling->sweeps.items[i]);
     json_close(&json);
     put_sentences(&json, "findings", &scaling->findings);
     put_sentences(&json, "cautions", &scaling->cautions);
@@ -150,12 +144,11 @@ void scaling_put_json(const Scaling *scaling, FILE *out)
 
 void comparison_put_csv(const Comparison *comparison, FILE *out)
 {
-    fields_put_csv_names(out, change_fields);
-    fputc('\n', out);
-    for (size_t i = 0; i < comparison->count; i++) {
-        fields_put_csv(out, change_fields, &comparison->changes[i]);
-        fputc('\n', out);
-    }
+    Listing listing;
+    listing_begin(&listing, out, FORMAT_CSV, NULL, change_fields);
+    for (size_t i = 0; i < comparison->count; i++)
+        listing_add(&listing, &comparison->changes[i]);
+    listing_end(&listing);
 }
 
 void comparison_put_json(const Comparison *comparison, FILE *out)
@@ -166,7 +159,7 @@ void comparison_put_json(const Comparison *comparison, FILE *out)
     json_literal(&json, "regressions", format_integer((int64_t)comparison->tally[SLOWER]).text);
     json_open_array(&json, "changes");
     for (size_t i = 0; i < comparison->count; i++)
-        put_object(&json, change_fields, &comparison->changes[i]);
+        fields_put_json_object(&json, change_fields, &comparison->changes[i]);
     json_close(&json);
     put_sentences(&json, "mismatches", &comparison->mismatches);
     put_sentences(&json, "warnings", &comparison->samples->warnings);

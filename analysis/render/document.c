@@ -15,14 +15,13 @@ static void add_first_few(Sentences *to, const Sentences *from, const Document *
                       samples_text(pool, "And %zu more, which --all lists.", from->count - most));
 }
 
-static void put_section(const Document *document, const char *title, Sentences *items,
-                        bool alarming)
+void document_put_list(const Document *document, const char *title, const Sentences *items,
+                       bool alarming)
 {
     if (items->count > 0) {
         document->style->heading(document->out, 1, title);
         document->style->list(document->out, items, alarming);
     }
-    free(items->items);
 }
 
 void document_put_alarms(const Document *document, Samples *samples, const Sentences *mismatches)
@@ -34,7 +33,8 @@ void document_put_alarms(const Document *document, Samples *samples, const Sente
                                             "%zu case(s) failed verification and are left "
                                             "out; the notes name them.",
                                             samples->wrong));
-    put_section(document, "Wrong answers", &alarms, true);
+    document_put_list(document, "Wrong answers", &alarms, true);
+    free(alarms.items);
 }
 
 void document_put_notes(const Document *document, Samples *samples, const Sentences *cautions)
@@ -43,5 +43,6 @@ void document_put_notes(const Document *document, Samples *samples, const Senten
     add_first_few(&notes, cautions, document, samples);
     add_first_few(&notes, &samples->warnings, document, samples);
     add_first_few(&notes, &samples->notes, document, samples);
-    put_section(document, "Notes", &notes, false);
+    document_put_list(document, "Notes", &notes, false);
+    free(notes.items);
 }

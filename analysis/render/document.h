@@ -29,6 +29,10 @@ typedef struct {
     bool log_axes;
 } Document;
 
+/* Under its heading, if it has any items. */
+void document_put_list(const Document *document, const char *title, const Sentences *items,
+                       bool alarming);
+
 /* Wrong answers and mismatches, if there are any. */
 void document_put_alarms(const Document *document, Samples *samples, const Sentences *mismatches);
 

@@ -1,4 +1,5 @@
 /* A health report for other programs to read. */
+#include "core/listing.h"
 #include "render/data.h"
 #include "render/render.h"
 
@@ -32,12 +33,11 @@ static const Field finding_fields[] = {
 
 void health_put_csv(const Health *health, FILE *out)
 {
-    fields_put_csv_names(out, finding_fields);
-    fputc('\n', out);
-    for (size_t i = 0; i < health->finding_count; i++) {
-        fields_put_csv(out, finding_fields, &health->findings[i]);
-        fputc('\n', out);
-    }
+    Listing listing;
+    listing_begin(&listing, out, FORMAT_CSV, NULL, finding_fields);
+    for (size_t i = 0; i < health->finding_count; i++)
+        listing_add(&listing, &health->findings[i]);
+    listing_end(&listing);
 }
 
 void health_put_json(const Health *health, FILE *out)
@@ -48,7 +48,7 @@ void health_put_json(const Health *health, FILE *out)
     json_literal(&json, "parts", format_integer((int64_t)health->part_count).text);
     json_open_array(&json, "findings");
     for (size_t i = 0; i < health->finding_count; i++)
-        put_object(&json, finding_fields, &health->findings[i]);
+        fields_put_json_object(&json, finding_fields, &health->findings[i]);
     json_close(&json);
     json_string(&json, "exclude", health->exclude);
     json_string(&json, "retest", health->retest);

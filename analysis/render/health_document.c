@@ -51,16 +51,13 @@ static const char *tell_finding(Samples *pool, const Finding *finding)
 
 static void put_findings(const Health *health, const Document *document)
 {
-    if (health->finding_count == 0)
-        return;
     Sentences items = {0};
     for (size_t i = 0; i < health->finding_count && (document->in_full || i < MOST_FINDINGS); i++)
         sentences_add(&items, tell_finding(health->samples, &health->findings[i]));
     if (items.count < health->finding_count)
         sentences_add(&items, samples_text(health->samples, "And %zu more, which --all lists.",
                                            health->finding_count - items.count));
-    document->style->heading(document->out, 1, "Findings");
-    document->style->list(document->out, &items, true);
+    document_put_list(document, "Findings", &items, true);
     free(items.items);
 }
 
@@ -145,10 +142,7 @@ void health_put_document(const Health *health, const Document *document)
                                                  health->verdict, health->summary));
     document_put_alarms(document, health->samples, &health->mismatches);
     put_findings(health, document);
-    if (health->doubts.count > 0) {
-        style->heading(document->out, 1, "Not judged");
-        style->list(document->out, &health->doubts, false);
-    }
+    document_put_list(document, "Not judged", &health->doubts, false);
     if (style->heat_map)
         put_heat_maps(health, document);
     put_groups(health, document);

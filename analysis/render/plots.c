@@ -88,10 +88,7 @@ static int choose_style(const Plot *plot, const Sample *kind)
 
 static const char *label_of(const Maker *maker, const SeriesList *peers, const Sample *kind)
 {
-    bool in_full = false;
-    FOR_EACH_SERIES (other, peers)
-        in_full |= other->kind->mode == kind->mode && compare_variants(other->kind, kind) != 0;
-    return variant_name(maker->pool, kind, in_full);
+    return variant_name(maker->pool, kind, has_namesake(peers, kind));
 }
 
 static const char *subject_of(const Maker *maker, const Sample *kind, const char *what)

@@ -135,10 +135,7 @@ void scaling_put_document(const Scaling *scaling, const Document *document)
     if (style->begin)
         style->begin(document->out, "Scaling report");
     document_put_alarms(document, pool, &scaling->mismatches);
-    if (scaling->findings.count > 0) {
-        style->heading(document->out, 1, "Findings");
-        style->list(document->out, &scaling->findings, false);
-    }
+    document_put_list(document, "Findings", &scaling->findings, false);
     document_put_notes(document, pool, &scaling->cautions);
     put_plots(&plots, document);
     plots_free(&plots);

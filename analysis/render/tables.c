@@ -51,9 +51,7 @@ static const char *short_name(Samples *pool, const Study *study, const Sample *k
 {
     if (kind->from_table)
         return kind->tuning;
-    bool in_full = false;
-    FOR_EACH_SERIES (other, &study->series)
-        in_full |= other->kind->mode == kind->mode && compare_variants(other->kind, kind) != 0;
+    const bool in_full = has_namesake(&study->series, kind);
     return samples_text(pool, "%s, %s%s", family_name(pool, kind),
                         variant_name(pool, kind, in_full),
                         kind->gpu_shared && !in_full ? ", shared" : "");

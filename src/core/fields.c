@@ -56,6 +56,13 @@ void fields_put_json(Json *json, const Field *fields, const void *object)
     }
 }
 
+void fields_put_json_object(Json *json, const Field *fields, const void *object)
+{
+    json_open_object(json, NULL);
+    fields_put_json(json, fields, object);
+    json_close(json);
+}
+
 void fields_clear(const Field *fields, void *object)
 {
     for (const Field *field = fields; field->name; field++) {

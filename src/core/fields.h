@@ -36,6 +36,9 @@ void fields_put_csv(FILE *out, const Field *fields, const void *object);
 
 void fields_put_json(Json *json, const Field *fields, const void *object);
 
+/* As the next item of an array. */
+void fields_put_json_object(Json *json, const Field *fields, const void *object);
+
 /* Makes every member missing or false. */
 void fields_clear(const Field *fields, void *object);
 

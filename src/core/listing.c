@@ -25,9 +25,7 @@ void listing_begin(Listing *listing, FILE *out, Format format, const char *key, 
 void listing_add(Listing *listing, const void *object)
 {
     if (listing->format == FORMAT_JSON) {
-        json_open_object(&listing->json, NULL);
-        fields_put_json(&listing->json, listing->fields, object);
-        json_close(&listing->json);
+        fields_put_json_object(&listing->json, listing->fields, object);
     } else if (listing->format == FORMAT_CSV) {
         fields_put_csv(listing->json.out, listing->fields, object);
         fputc('\n', listing->json.out);

@@ -103,26 +103,35 @@ CardState unknown_card_state(void)
     return row.card;
 }
 
-double record_gb_per_s(const RecordRow *row)
+double record_bytes(const RecordRow *row)
 {
     const int op = value_named(operation_name, row->op);
     const int type = value_named(type_name, row->type);
     if (op < 0 || type < 0)
         return NAN;
-    if (row->elements == 0)
-        return 0;
-    const double bytes = (double)bytes_moved((Operation)op, (ElementType)type, 1);
-    return bytes * (double)row->elements / row->seconds.median / 1e9;
+    return (double)bytes_moved((Operation)op, (ElementType)type, 1) * (double)row->elements;
+}
+
+double record_gb_per_s(const RecordRow *row)
+{
+    const double bytes = record_bytes(row);
+    return bytes == 0 ? 0 : bytes / row->seconds.median / 1e9;
+}
+
+double record_peak_gb_per_s(const RecordRow *row)
+{
+    if (strcmp(row->mode, mode_name(MODE_RESIDENT)) != 0 || row->gpu_memory_khz <= 0 ||
+        row->gpu_bus_bits <= 0)
+        return NAN;
+    const double transfers_per_s = 2 * 1e3 * (double)row->gpu_memory_khz; /* double data rate */
+    return transfers_per_s * (double)row->gpu_bus_bits / 8 / 1e9;
 }
 
 double record_percent_of_peak(const RecordRow *row)
 {
-    if (strcmp(row->mode, mode_name(MODE_RESIDENT)) != 0 || row->gpu_memory_khz <= 0 ||
-        row->gpu_bus_bits <= 0 || row->gpus <= 0)
+    if (row->gpus <= 0)
         return NAN;
-    const double transfers_per_s = 2 * 1e3 * (double)row->gpu_memory_khz; /* double data rate */
-    const double peak_gb_per_s = transfers_per_s * (double)row->gpu_bus_bits / 8 / 1e9;
-    return 100 * record_gb_per_s(row) / (peak_gb_per_s * (double)row->gpus);
+    return 100 * record_gb_per_s(row) / (record_peak_gb_per_s(row) * (double)row->gpus);
 }
 
 double record_gb_per_joule(const RecordRow *row)

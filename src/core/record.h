@@ -104,9 +104,12 @@ extern const Field record_fields[];
 CardState unknown_card_state(void);
 
 /* NaN if the row names an operation or a type that this version does not know. */
+double record_bytes(const RecordRow *row);
 double record_gb_per_s(const RecordRow *row);
 
-/* Of the cards' memory bandwidth. NaN unless the data was resident on cards of one model. */
+/* One card's memory bandwidth, and the row's share of all its cards'. NaN unless the data was
+ * resident on cards of one model. */
+double record_peak_gb_per_s(const RecordRow *row);
 double record_percent_of_peak(const RecordRow *row);
 
 /* Of the cards alone. NaN where their power is not known. */

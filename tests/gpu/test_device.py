@@ -6,11 +6,6 @@ import harness
 
 
 class Device(harness.Case):
-    def first_gpu(self, *fields):
-        query = f"--query-gpu={','.join(fields)}"
-        done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
-        return done.stdout.splitlines()[0].split(", ")
-
     def test_topo_agrees_with_nvidia_smi(self):
         uuid, name, pci = self.first_gpu("uuid", "name", "pci.bus_id")
         done = self.execute(harness.VECSCALE, "topo", "--format", "json", CUDA_VISIBLE_DEVICES=uuid)

@@ -1,6 +1,5 @@
 """The sensors and the health check, on this host's first GPU."""
 
-import csv
 import json
 import subprocess
 import time
@@ -29,14 +28,9 @@ DRIFTING = {
 
 
 class Health(reporting.Case):
-    def ask(self, *fields):
-        query = f"--query-gpu={','.join(fields)}"
-        done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
-        return done.stdout.splitlines()[0].split(", ")
-
     def setUp(self):
         super().setUp()
-        self.card = {"CUDA_VISIBLE_DEVICES": self.ask("uuid")[0]}
+        self.card = {"CUDA_VISIBLE_DEVICES": self.first_gpu("uuid")[0]}
 
     def keep_card_busy(self):
         """With the health check's own first case, until the test ends."""
@@ -50,7 +44,7 @@ class Health(reporting.Case):
         self.addCleanup(rival.wait)
         self.addCleanup(rival.kill)
         deadline = time.monotonic() + 60
-        while int(self.ask("utilization.gpu")[0]) < 50:
+        while int(self.first_gpu("utilization.gpu")[0]) < 50:
             self.assertLess(time.monotonic(), deadline, "the rival never got to work")
         time.sleep(1.5)  # the power reading is a mean over a second
 
@@ -60,11 +54,11 @@ class Health(reporting.Case):
 
     def test_a_lone_card_is_not_called_slow_and_its_sensors_match_nvidia_smi(self):
         self.assertEqual(self.check("good", status=5)["findings"], [])
-        with open(next(self.folder.glob("good/*/*.csv")), newline="") as file:
-            row = next(row for row in csv.DictReader(file) if row["rank"] == "0")
+        rows = reporting.read_rows(next(self.folder.glob("good/*/*.csv")))
+        row = next(row for row in rows if row["rank"] == "0")
         self.keep_card_busy()
         for fields, tolerance in [(STEADY, 0), (DRIFTING, 0.25)]:
-            for column, told in zip(fields, self.ask(*fields.values()), strict=True):
+            for column, told in zip(fields, self.first_gpu(*fields.values()), strict=True):
                 with self.subTest(column):
                     if "N/A" in told:
                         self.assertEqual(row[column], "")

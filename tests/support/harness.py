@@ -69,6 +69,11 @@ class Case(unittest.TestCase):
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-3000:]}{done.stderr}")
         return done
 
+    def first_gpu(self, *fields):
+        query = f"--query-gpu={','.join(fields)}"
+        done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
+        return done.stdout.splitlines()[0].split(", ")
+
     def vecscale(self, *options, ranks=1, program=(VECSCALE,), share=True, **keywords):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks]
         return self.execute(
