@@ -11,9 +11,9 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 CORE_OBJECTS := $(call objects,$(wildcard src/core/*.c)) $(BUILD)/obj/commit.o
 CPU_OBJECTS := $(call objects,$(wildcard src/cpu/*.c)) \
 	$(foreach simd,$(SIMDS),$(call objects,$(addsuffix .$(simd),$(wildcard src/cpu/simd/*.c))))
-CUDA_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c src/gpu/*.cu))
+CUDA_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c src/gpu/*.cu src/lab/*.c src/lab/*.cu src/lab/*/*.c))
 GPU_OBJECTS := $(call objects,$(if $(NVCC),$(CUDA_SOURCES),src/gpu/absent.c))
-DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c))
+DRIVER_OBJECTS := $(call objects,$(wildcard src/*.c src/cluster/*.c src/lessons/*.c))
 REPORT_OBJECTS := $(call objects,$(wildcard analysis/*.c analysis/*/*.c))
 
 ENGINE_OBJECTS := $(DRIVER_OBJECTS) $(CPU_OBJECTS) $(CORE_OBJECTS)

@@ -63,7 +63,7 @@ $(FAKE_NVML): $(call objects,tests/support/fake_nvml.c)
 CUDA_AS_CXX := -isystem tests/emulator -include device.h -Wno-unknown-pragmas
 EMULATOR_OBJECTS := $(filter-out %/device.c.o %.cu.o,$(GPU_OBJECTS)) \
 	$(call objects,tests/emulator/runtime.c tests/support/described_gpus.c) \
-	$(call objects,$(addsuffix .host,$(wildcard src/gpu/*.cu tests/emulator/*.cu)))
+	$(call objects,$(addsuffix .host,$(filter %.cu,$(CUDA_SOURCES)) $(wildcard tests/emulator/*.cu)))
 
 $(BUILD)/obj/%.cu.host.o: %.cu tests/emulator/device.h $(BUILD)/settings
 	@mkdir -p $(@D)

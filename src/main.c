@@ -1,5 +1,8 @@
 #include "core/staged_file.h"
 #include "core/version.h"
+#include "inventory.h"
+#include "lessons/lessons.h"
+#include "print.h"
 #include "run.h"
 #include "topo.h"
 
@@ -21,15 +24,32 @@ static void print_version_and_targets(void)
     puts("GPU code: " GPU_CODE);
 }
 
-/* What needs no MPI, which may not start on a login node. */
+/* MPI may not start on a login node. */
+static bool needs_mpi(const Options *options)
+{
+    if (options->help || options->version || options->dry_run)
+        return false;
+    if (options->command == COMMAND_LAB)
+        return options->lesson && lesson_needs_gpu(options);
+    return options->command != COMMAND_DEVICES && options->command != COMMAND_KERNELS;
+}
+
 static Status answer_alone(const Options *options)
 {
     if (options->help)
         options_print_help(stdout);
     else if (options->version)
         print_version_and_targets();
-    else
+    else if (options->dry_run)
         TRY(dry_run(options));
+    else if (options->command == COMMAND_DEVICES)
+        TRY(list_devices((Format)options->format));
+    else if (options->command == COMMAND_KERNELS)
+        list_kernels((Format)options->format);
+    else if (options->lesson)
+        TRY(lesson_run(options, NULL, NULL));
+    else
+        list_lessons((Format)options->format);
     return flush_standard_output();
 }
 
@@ -39,6 +59,10 @@ static Status work_together(const Cluster *cluster, const Options *options)
     TOGETHER(cluster, cluster_check_size(cluster, (int)options->expect_ranks));
     if (options->expect_ranks) /* jobs/lib/launcher.sh waits for these words */
         cluster_say(cluster, "MPI has the ranks that were asked for");
+    if (options->lesson && cluster->size > 1)
+        return cluster_agree(cluster,
+                             FAIL(STATUS_BAD_INPUT, "a lesson runs on one rank; start it "
+                                                    "alone, or with sbatch jobs/lab.slurm"));
     const bool runs = options->command != COMMAND_TOPO;
     Request request = {0};
     /* One reader of the headers spares the file system's metadata server. */
@@ -47,8 +71,10 @@ static Status work_together(const Cluster *cluster, const Options *options)
 
     Session session;
     Status status = session_open(&session, cluster, options);
-    if (status == STATUS_OK && runs)
-        status = run(&session, &request);
+    if (status == STATUS_OK && options->lesson)
+        status = lesson_run(options, &session, &request);
+    else if (status == STATUS_OK && runs)
+        status = run(&session, &request, print_results);
     else if (status == STATUS_OK)
         topo(&session);
     session_close(&session);
@@ -62,9 +88,11 @@ int main(int argc, char **argv)
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
     Options options;
     Status status = options_parse(argc, argv, &options);
+    if (status == STATUS_OK && options.lesson)
+        status = lesson_prepare(&options);
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* number GPUs as SLURM and nvidia-smi do */
     /* Under a launcher even a usage error goes through MPI, so that it is printed once. */
-    if (status == STATUS_OK ? options.help || options.version || options.dry_run
-                            : !cluster_launched()) {
+    if (status == STATUS_OK ? !needs_mpi(&options) : !cluster_launched()) {
         if (status == STATUS_OK)
             status = answer_alone(&options);
         if (status != STATUS_OK)
@@ -72,7 +100,6 @@ int main(int argc, char **argv)
         return (int)status;
     }
 
-    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* number GPUs as SLURM and nvidia-smi do */
     Cluster cluster;
     cluster_join(&cluster);
     status = cluster_agree(&cluster, status);

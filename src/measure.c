@@ -37,6 +37,7 @@ typedef struct {
     const Expectation *expected;
     const Backend *backend;
     void *state;
+    bool expects_drift; /* as the lesson that shows it does */
     int batch;          /* executions in a repetition */
     double rep_seconds; /* what a repetition takes, as the warm-up found */
     Sums checked;
@@ -215,8 +216,12 @@ static Status run_trial(Trial *trial, const Task *task, int asked_reps, Outcome 
     TRY(check_output(trial));
     mine.verified = !trial->verdict.mine_wrong;
     outcome->sum = trial->verdict.sum;
+    outcome->exact_sum = trial->expected->total.rounded;
+    outcome->sum_error = trial->verdict.error;
     outcome->digest = trial->verdict.digest;
-    outcome->whole.verified = verdict_agree(&trial->verdict, cluster, trial->item);
+    outcome->drifted = verdict_is_drift(&trial->verdict);
+    outcome->whole.verified = !(outcome->drifted && trial->expects_drift) &&
+                              verdict_agree(&trial->verdict, cluster, trial->item);
     outcome->whole.in_cache = cluster_least(!task->in_cache) == 0;
     outcome->ranks = cluster_gather(cluster, &mine, sizeof mine);
     return STATUS_OK;
@@ -252,6 +257,8 @@ Status measure_case(const Session *session, const Case *item, const Vectors *vec
         .c = vectors->c,
         .streams = (int)session->options->streams,
         .chunk_bytes = session->options->chunk_bytes,
+        .kernel = item->kernel,
+        .card = &session->me->gpu.limits,
         .simd = session->me->simd,
         .in_cache = fits_in_cache(session->me, item, vectors->slice.count),
         .partner = case_partner(session, item, session->cluster->rank),
@@ -263,6 +270,7 @@ Status measure_case(const Session *session, const Case *item, const Vectors *vec
         .vectors = vectors,
         .expected = expected,
         .backend = backend_for(item),
+        .expects_drift = session->options->command == COMMAND_LAB,
     };
     *outcome = (Outcome){.item = *item};
     const Status status = run_trial(&trial, &task, (int)session->options->reps, outcome);

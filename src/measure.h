@@ -20,6 +20,9 @@ typedef struct {
     int reps;
     int batch; /* executions in each of them; times are for one */
     NumberText sum;
+    double exact_sum; /* these two: of floats */
+    double sum_error;
+    bool drifted; /* not verified, and only for a naive sum's rounding */
     uint64_t digest;
     Timing whole;
     Timing *ranks; /* on rank 0 only; the caller frees it */

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "core/catalogue.h"
 #include "core/format.h"
 
 #include <limits.h>
@@ -27,7 +28,7 @@ static const Option table[] = {
      .help = "GPU only; default all that fit. resident: data stays on the card\n"
              "serial: copy, kernel, copy; streamed: chunks overlap on streams\n"
              "mapped: the kernel works in pinned host memory"},
-    {"--sum", "LIST", AT(NAMES, sum_kinds), .names = sum_kind_name,
+    {"--sum", "LIST", AT(NAMES, sum_kinds), .names = sum_choice_name,
      .help = "exact (default), fast"},
     {"--size", "LIST", AT(COUNTS, sizes), .most = LARGEST_SIZE,
      .help = "elements in all (strong scaling): 1000000, 1e9, 2^28 (default),\n"
@@ -48,6 +49,12 @@ static const Option table[] = {
      .help = "streamed mode: streams, each with its own buffers (default 3 or 4)"},
     {"--chunk", "BYTES", AT(BYTES, chunk_bytes), .least = 8, .most = LARGEST_SIZE,
      .help = "streamed mode: bytes of a vector in one chunk (default 4 to 64MiB)"},
+    {"--kernel", "LIST", AT(NAMES, kernels), .names = kernel_choice_name,
+     .help = "tuned (default), those that vecscale kernels lists, or all"},
+    {"--block", "LIST", AT(COUNTS, blocks), .least = 1, .most = LARGEST_SIZE,
+     .help = "teaching kernels: threads in a block (default 256)"},
+    {"--grid", "LIST", AT(COUNTS, grids), .least = 1, .most = LARGEST_SIZE,
+     .help = "grid-stride, warp-shuffle: blocks (default: as fill the card)"},
     {"--simd", "NAME", AT(NAME, simd), .names = simd_name,
      .help = "the CPU's instructions: avx512, avx2, portable, auto (the widest)"},
     {"--share-gpus", "", AT(FLAG, share_gpus),
@@ -66,7 +73,25 @@ static const Option table[] = {
     {"--help", "", AT(FLAG, help), .help = "print this text"},
     {0},
 };
+
+static const struct {
+    const char *name;
+    const char *usage;
+    const char *help;
+} commands[COMMAND_COUNT] = {
+    [COMMAND_RUN] = {"run", "[run]", "time and verify vector operations on GPUs and CPUs"},
+    [COMMAND_HEALTH] = {"health", "health", "time each GPU, link, memory and node, to find slow ones"},
+    [COMMAND_LAB] = {"lab", "lab NAME", "run a lesson; without a name, list them"},
+    [COMMAND_TOPO] = {"topo", "topo", "show each rank's GPU and cores"},
+    [COMMAND_DEVICES] = {"devices", "devices", "show the limits of this host's GPUs"},
+    [COMMAND_KERNELS] = {"kernels", "kernels", "list the kernels"},
+};
 // clang-format on
+
+static const char *command_name(int command)
+{
+    return command < COMMAND_COUNT ? commands[command].name : NULL;
+}
 
 Status options_parse(int argc, char **argv, Options *options)
 {
@@ -78,28 +103,27 @@ Status options_parse(int argc, char **argv, Options *options)
         list_add(&options->backends, BACKEND_AUTO);
     if (operands == 0)
         return STATUS_OK;
-    if (strcmp(words[0], "topo") == 0)
-        options->command = COMMAND_TOPO;
-    else if (strcmp(words[0], "health") == 0)
-        options->command = COMMAND_HEALTH;
-    else if (strcmp(words[0], "run") != 0)
+    const int command = value_named(command_name, words[0]);
+    if (command < 0)
         return FAIL(
             STATUS_BAD_INPUT,
-            "'%s' is not a command; use run, health or topo, and commas without spaces in lists",
+            "'%s' is not a command; --help lists them, and lists take commas without spaces",
             words[0]);
-    if (operands > 1)
+    options->command = (Command)command;
+    const int most = command == COMMAND_LAB ? 2 : 1;
+    if (operands > most)
         return FAIL(STATUS_BAD_INPUT, "unexpected '%s'; write lists with commas and no spaces",
-                    words[1]);
+                    words[most]);
+    options->lesson = operands == 2 ? words[1] : NULL;
     return STATUS_OK;
 }
 
 void options_print_help(FILE *out)
 {
-    fputs("Usage: vecscale [run] [options]   time and verify vector operations on GPUs and CPUs\n"
-          "       vecscale health [options]  time each GPU, link, memory and node, to find slow "
-          "ones\n"
-          "       vecscale topo [options]    show each rank's GPU and cores\n\n"
-          "Start one rank for each GPU, as sbatch jobs/multigpu.slurm [options] does.\n"
+    for (Command command = 0; command < COMMAND_COUNT; command++)
+        fprintf(out, "%s vecscale %-8s [options]  %s\n",
+                command ? "      " : "Usage:", commands[command].usage, commands[command].help);
+    fputs("\nStart one rank for each GPU, as sbatch jobs/multigpu.slurm [options] does.\n"
           "A LIST is values separated by commas; every combination is run.\n\n",
           out);
     arguments_print_help(out, table);

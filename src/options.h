@@ -3,16 +3,28 @@
 
 #include "core/arguments.h"
 
-typedef enum { COMMAND_RUN, COMMAND_TOPO, COMMAND_HEALTH } Command;
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_HEALTH,
+    COMMAND_LAB,
+    COMMAND_TOPO,
+    COMMAND_DEVICES,
+    COMMAND_KERNELS,
+    COMMAND_COUNT,
+} Command;
 
 /* An empty list, a NULL path or a zero count was not given. */
 typedef struct {
     Command command;
+    const char *lesson;
     List ops;
     List types;
     List backends;
     List modes;
     List sum_kinds;
+    List kernels;
+    List blocks;
+    List grids;
     List sizes;
     List sizes_per_rank;
     const char *a;

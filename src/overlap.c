@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+static bool same_kernel(KernelChoice x, KernelChoice y)
+{
+    return x.id == y.id && x.block == y.block && x.grid == y.grid;
+}
+
 static double seconds_of(const Results *results, const Case *like, Operation op, Mode mode)
 {
     for (const Outcome *other = results->outcomes; other < results->outcomes + results->count;
@@ -9,6 +14,7 @@ static double seconds_of(const Results *results, const Case *like, Operation op,
         const Case *item = &other->item;
         if (item->op == op && item->mode == mode && item->type == like->type &&
             item->n == like->n && item->weak == like->weak && other->whole.verified &&
+            (mode == MODE_LINK || same_kernel(item->kernel, like->kernel)) &&
             (!operation_facts(op)->sums || item->sum_kind == like->sum_kind))
             return other->whole.seconds.median;
     }

@@ -17,33 +17,6 @@ typedef struct {
     Capacity capacity;
 } Planner;
 
-CaseName case_name(const Case *item)
-{
-    const char *kind = operation_facts(item->op)->sums ? sum_kind_name((int)item->sum_kind)
-                                                       : probe_name((int)item->probe);
-    CaseName name;
-    snprintf(name.text, sizeof name.text, "%s %s n=%" PRIu64 " %s %s%s%s",
-             operation_name((int)item->op), type_name((int)item->type), item->n,
-             backend_name((int)item->backend), mode_name(item->mode), *kind ? " " : "", kind);
-    return name;
-}
-
-int case_partner(const Session *session, const Case *item, int rank)
-{
-    const int node = session->ranks[rank].node;
-    if (item->mode != MODE_NETWORK || session->first_ranks[node] != rank)
-        return NO_PARTNER;
-    const int other = pairing_partner(session->cluster->nodes, item->round, node);
-    return other == NO_PARTNER ? NO_PARTNER : session->first_ranks[other];
-}
-
-Slice case_slice(const Session *session, const Case *item, int rank)
-{
-    if (item->mode != MODE_NETWORK)
-        return slice_of_rank(item->n, session->cluster->size, rank);
-    return (Slice){0, case_partner(session, item, rank) == NO_PARTNER ? 0 : item->n};
-}
-
 static uint64_t ranks_of(const Planner *planner)
 {
     return (uint64_t)planner->session->cluster->size;
@@ -70,17 +43,41 @@ static CaseName size_advice(const Planner *planner, bool weak, uint64_t largest)
     return advice;
 }
 
+static Ring longest_ring(const Planner *planner, const Case *item)
+{
+    return case_ring(planner->session->options, item, divide_up(item->n, ranks_of(planner)));
+}
+
+/* A teaching sum keeps its partial sums on the card and on the host, beside the vectors. */
+static Status check_launch(const Planner *planner, const Case *item)
+{
+    if (item->kernel.id == KERNEL_TUNED)
+        return STATUS_OK;
+    const CardLimits *card = &planner->session->me->gpu.limits;
+    const Ring ring = longest_ring(planner, item);
+    TRY(check_shape(item->kernel, ring.chunk_elements, card));
+    const double partials = (double)partial_sums(item->kernel, ring.chunk_elements, card) *
+                            (double)ring.chunks * (double)partial_sum_size(item->type);
+    const uint64_t held =
+        item->mode == MODE_MAPPED ? 0 : ring.chunk_elements * (uint64_t)ring.slots;
+    const uint64_t spare =
+        min_u64(planner->capacity.gpu - bytes_moved(item->op, item->type, held),
+                planner->capacity.host -
+                    host_bytes_each(planner, item->type) * divide_up(item->n, ranks_of(planner)));
+    if (partials <= (double)spare)
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN,
+                "%s has %s left for its partial sums, which is too little; use a smaller --size, "
+                "a larger --block or a smaller --grid",
+                case_name(item).text, format_bytes(spare).text);
+}
+
 static Status check_gpu_memory(const Planner *planner, const Case *item)
 {
     if (item->mode == MODE_MAPPED)
         return STATUS_OK;
-    const Options *options = planner->session->options;
-    uint64_t held = divide_up(item->n, ranks_of(planner));
-    if (item->mode == MODE_STREAMED) {
-        const Ring ring =
-            ring_plan(item->op, item->type, held, options->chunk_bytes, (int)options->streams);
-        held = ring.chunk_elements * (uint64_t)ring.slots;
-    }
+    const Ring ring = longest_ring(planner, item);
+    const uint64_t held = ring.chunk_elements * (uint64_t)ring.slots;
     const uint64_t needed = bytes_moved(item->op, item->type, held);
     if (needed <= planner->capacity.gpu)
         return STATUS_OK;
@@ -108,7 +105,9 @@ static Status add_gpu_case(const Planner *planner, Case item, Mode mode, bool ne
 {
     item.backend = BACKEND_CUDA;
     item.mode = mode;
-    const Status fits = check_gpu_memory(planner, &item);
+    Status fits = check_gpu_memory(planner, &item);
+    if (fits == STATUS_OK)
+        fits = check_launch(planner, &item);
     if (fits == STATUS_OK)
         append_case(planner->plan, &item);
     else if (!needed)
@@ -116,15 +115,44 @@ static Status add_gpu_case(const Planner *planner, Case item, Mode mode, bool ne
     return needed ? fits : STATUS_OK;
 }
 
+static Status add_modes(const Planner *planner, Case item)
+{
+    const Request *request = planner->request;
+    const bool asked = planner->session->options->modes.count > 0 || request->teaches;
+    for (int i = 0; i < request->modes.count; i++) {
+        const Mode mode = (Mode)request->modes.value[i];
+        TRY(add_gpu_case(planner, item, mode, asked || mode == MODE_STREAMED));
+    }
+    return STATUS_OK;
+}
+
+static Status add_shapes(const Planner *planner, Case item, KernelId id)
+{
+    static const List its_own = {.count = 1};
+    const List *blocks = kernel_takes_block(id) ? &planner->request->blocks : &its_own;
+    const List *grids = kernel_takes_grid(id) ? &planner->request->grids : &its_own;
+    if (id != KERNEL_TUNED) {
+        if (item.sum_kind != planner->request->sum_kinds.value[0])
+            return STATUS_OK; /* it has only one kind of sum */
+        item.sum_kind = SUM_NAIVE;
+    }
+    for (int b = 0; b < blocks->count; b++)
+        for (int g = 0; g < grids->count; g++) {
+            item.kernel = (KernelChoice){id, blocks->value[b], grids->value[g]};
+            TRY(add_modes(planner, item));
+        }
+    return STATUS_OK;
+}
+
 static Status add_backends(const Planner *planner, Case item)
 {
     const Session *session = planner->session;
     if (operation_is_link(item.op))
         return add_gpu_case(planner, item, MODE_LINK, true);
-    for (int i = 0; session->uses_gpu && i < planner->request->modes.count; i++) {
-        const Mode mode = (Mode)planner->request->modes.value[i];
-        TRY(add_gpu_case(planner, item, mode,
-                         session->options->modes.count > 0 || mode == MODE_STREAMED));
+    for (int i = 0; session->uses_gpu && i < planner->request->kernels.count; i++) {
+        const KernelId id = (KernelId)planner->request->kernels.value[i];
+        if (kernel_does(id, item.op))
+            TRY(add_shapes(planner, item, id));
     }
     item.backend = BACKEND_CPU;
     item.mode = MODE_HOST;
@@ -169,7 +197,7 @@ static Status add_health_cases(const Planner *planner, Case item)
     }
     item.op = OP_ADD;
     item.probe = PROBE_TOGETHER;
-    return add_backends(planner, item); /* the CPU alone, as a health check asks for no mode */
+    return add_backends(planner, item); /* the CPU alone, as a health check asks for no kernel */
 }
 
 static void close_workload(Plan *plan, size_t first_case)
@@ -240,6 +268,9 @@ Status plan_make(Plan *plan, const Session *session, const Request *request, Cap
     if (!session->uses_gpu && request_has(request, operation_is_link))
         return FAIL(STATUS_CANNOT_RUN, "h2d, d2h and duplex need a GPU for every rank; ask for "
                                        "GPUs, or leave them out of --op");
+    if (!session->uses_gpu && request->teaches)
+        return FAIL(STATUS_CANNOT_RUN, "teaching kernels need a GPU for every rank; ask for GPUs, "
+                                       "or leave out --kernel");
     if (!session->uses_gpu && session->options->modes.count > 0)
         cluster_say(session->cluster, "--mode applies to the GPU only, and this run uses none");
     for (int t = 0; t < request->types.count; t++) {

@@ -44,7 +44,7 @@ void print_progress(const Results *results)
     cluster_say(results->session->cluster, "[%zu/%zu] %s: %s, %.1f GB/s, %s", results->count,
                 results->planned, case_name(&results->outcomes[results->count - 1].item).text,
                 format_seconds(row.record.seconds.median).text, row.gb_per_s,
-                row.record.verified ? "verified" : "WRONG");
+                check_text(&row.record, "verified"));
 }
 
 static void print_json(const Results *results, FILE *out)
@@ -140,10 +140,11 @@ static void add_rank_range(Table *table, const Results *results, size_t index)
 static void print_timings(const Results *results, FILE *out)
 {
     static const char *const heading[] = {
-        "op",           "type",         "n",      "backend", "mode",    "probe",     "sum",
-        "median",       "IQR",          "GB/s",   "GB/J",    "of peak", "of copies", "vs serial",
-        "fastest rank", "slowest rank", "in MPI", "check",   "note"};
-    Table table = {.layout = "llrllllrrrrrrrrrrll"};
+        "op",           "type",   "n",       "backend",   "mode",      "probe",
+        "sum",          "kernel", "grid",    "block",     "median",    "IQR",
+        "GB/s",         "GB/J",   "of peak", "of copies", "vs serial", "fastest rank",
+        "slowest rank", "in MPI", "check",   "note"};
+    Table table = {.layout = "llrlllllrrrrrrrrrrrrll"};
     table_cells(&table, heading, LENGTH(heading));
     for (size_t i = 0; i < results->count; i++) {
         Row row;
@@ -152,9 +153,15 @@ static void print_timings(const Results *results, FILE *out)
         const Summary *seconds = &record->seconds;
         const NumberText n = format_integer(record->n);
         const NumberText median = format_seconds(seconds->median);
-        const char *const cells[] = {record->op,   record->type,  n.text,           record->backend,
-                                     record->mode, record->probe, record->sum_kind, median.text};
+        const char *const cells[] = {
+            record->op,       record->type,
+            n.text,           record->backend,
+            record->mode,     record->probe,
+            record->sum_kind, results->session->options->kernels.count ? record->kernel : ""};
         table_cells(&table, cells, LENGTH(cells));
+        table_count(&table, record->grid);
+        table_count(&table, record->block);
+        table_cell(&table, median.text);
         table_number(&table, 100 * (seconds->q3 - seconds->q1) / seconds->median, 1, "%");
         table_number(&table, row.gb_per_s, 1, "");
         table_number(&table, row.gb_per_joule, 2, "");
@@ -163,7 +170,7 @@ static void print_timings(const Results *results, FILE *out)
         table_number(&table, overlap.percent_of_copy_ceiling, 1, "%");
         table_number(&table, overlap.speedup_over_serial, 2, "x");
         add_rank_range(&table, results, i);
-        table_cell(&table, record->verified ? "ok" : "WRONG");
+        table_cell(&table, check_text(record, "ok"));
         table_cell(&table, record->in_cache ? "in cache" : "");
     }
     table_print(&table, out);
@@ -172,14 +179,17 @@ static void print_timings(const Results *results, FILE *out)
 static bool same_answer(const Outcome *x, const Outcome *y)
 {
     return x->item.op == y->item.op && x->item.type == y->item.type && x->item.n == y->item.n &&
-           x->item.sum_kind == y->item.sum_kind && x->digest == y->digest &&
-           x->whole.verified == y->whole.verified && strcmp(x->sum.text, y->sum.text) == 0;
+           (!*x->sum.text ||
+            (x->item.sum_kind == y->item.sum_kind && x->item.kernel.id == y->item.kernel.id)) &&
+           x->digest == y->digest && x->whole.verified == y->whole.verified &&
+           strcmp(x->sum.text, y->sum.text) == 0;
 }
 
 static void print_answers(const Results *results, FILE *out)
 {
-    static const char *const heading[] = {"op", "type", "n", "kind", "sum", "digest", "check"};
-    Table table = {.layout = "llrlrll"};
+    static const char *const heading[] = {"op",  "type",  "n",     "kind",   "kernel",
+                                          "sum", "exact", "error", "digest", "check"};
+    Table table = {.layout = "llrllrrrll"};
     table_cells(&table, heading, LENGTH(heading));
     for (size_t i = 0; i < results->count; i++) {
         if (i > 0 && same_answer(&results->outcomes[i - 1], &results->outcomes[i]))
@@ -188,10 +198,21 @@ static void print_answers(const Results *results, FILE *out)
         make_row(&row, results, i, WHOLE_CASE);
         const RecordRow *record = &row.record;
         const NumberText n = format_integer(record->n);
-        const char *const cells[] = {record->op,       record->type, n.text,
-                                     record->sum_kind, record->sum,  record->digest};
+        const char *const cells[] = {record->op,
+                                     record->type,
+                                     n.text,
+                                     record->sum_kind,
+                                     *record->sum && record_is_teaching(record) ? record->kernel
+                                                                                : "",
+                                     record->sum};
         table_cells(&table, cells, LENGTH(cells));
-        table_cell(&table, record->verified ? "" : "WRONG");
+        NumberText error = {""};
+        if (isfinite(record->sum_error))
+            snprintf(error.text, sizeof error.text, "%.3g", record->sum_error);
+        table_cell(&table, record->sum_exact);
+        table_cell(&table, error.text);
+        table_cell(&table, record->digest);
+        table_cell(&table, check_text(record, ""));
     }
     table_print(&table, out);
 }

@@ -1,10 +1,10 @@
 #include "request.h"
 
+#include "core/catalogue.h"
+
 #include <inttypes.h>
 
 enum { DEFAULT_SIZE = 1 << 28 };
-/* Far past any cache, and yet within the smallest MIG slice. */
-enum { HEALTH_SIZE_PER_RANK = 1 << 26 };
 
 static List given_or_all(const List *given, uint64_t count)
 {
@@ -75,7 +75,8 @@ static Status take_from_files(const Options *options, Request *request)
                 "--op %s reads only --a; leave out --b, or use --op addsum for the sum of a + b",
                 operation_name((int)request->ops.value[0]));
     } else {
-        request->ops = given_or(&options->ops, OP_SUM);
+        if (!options->ops.count && (!request->teaches || list_has(&request->ops, OP_SUM)))
+            request->ops = only(OP_SUM);
         if (request_has(request, operation_reads_b) || (options->output && !options->ops.count))
             return FAIL(STATUS_BAD_INPUT, "adding needs a second vector; give --b FILE");
     }
@@ -93,16 +94,76 @@ static Status take_from_files(const Options *options, Request *request)
 static Status resolve_health(const Options *options, Request *request)
 {
     if (options->ops.count || options->modes.count || options->sum_kinds.count ||
-        options->sizes.count || options->a || options->b || options->output)
+        options->sizes.count || options->a || options->b || options->output ||
+        options->kernels.count || options->blocks.count || options->grids.count)
         return FAIL(STATUS_BAD_INPUT,
                     "health has its own cases, and sizes them by --size-per-rank; leave out --op, "
-                    "--mode, --sum, --size, --a, --b and --output");
+                    "--mode, --sum, --size, --a, --b, --output, --kernel, --block and --grid");
     *request = (Request){
         .ops = only(OP_ADD),
         .types = given_or(&options->types, TYPE_F64),
-        .sizes_per_rank = given_or(&options->sizes_per_rank, HEALTH_SIZE_PER_RANK),
+        .sizes_per_rank = given_or(&options->sizes_per_rank, MODEST_SIZE),
         .size_is_default = options->sizes_per_rank.count == 0,
     };
+    return STATUS_OK;
+}
+
+static bool any_kernel(const Request *request, bool (*test)(KernelId))
+{
+    for (int i = 0; i < request->kernels.count; i++)
+        if (test((KernelId)request->kernels.value[i]))
+            return true;
+    return false;
+}
+
+/* Teaching kernels bring their own operations, and run resident unless told otherwise. */
+static void choose_kernels(const Options *options, Request *request)
+{
+    const bool all = list_has(&options->kernels, KERNEL_COUNT);
+    request->kernels =
+        all ? given_or_all(&(List){0}, KERNEL_COUNT) : given_or(&options->kernels, KERNEL_TUNED);
+    request->blocks = given_or(&options->blocks, 0);
+    request->grids = given_or(&options->grids, 0);
+    List ops = {0};
+    for (int i = 0; i < request->kernels.count; i++)
+        if (request->kernels.value[i] != KERNEL_TUNED)
+            list_add(&ops, kernel_facts((KernelId)request->kernels.value[i])->op);
+    request->teaches = ops.count > 0;
+    if (request->teaches && !options->ops.count)
+        request->ops = ops;
+    if (request->teaches)
+        request->modes = given_or(&options->modes, MODE_RESIDENT);
+}
+
+static Status check_kernels(const Options *options, const Request *request)
+{
+    for (int i = 0; i < options->kernels.count; i++) {
+        const KernelId id = (KernelId)options->kernels.value[i];
+        if (id != KERNEL_TUNED && id != KERNEL_COUNT &&
+            !list_has(&request->ops, kernel_facts(id)->op))
+            return FAIL(STATUS_BAD_INPUT, "--kernel %s does %s, and this run does not; %s",
+                        kernel_name((int)id), operation_name((int)kernel_facts(id)->op),
+                        options->ops.count ? "add that to --op" : "give --b FILE");
+    }
+    for (int i = 0; i < request->ops.count; i++) {
+        const Operation op = (Operation)request->ops.value[i];
+        bool done = operation_is_link(op);
+        for (int k = 0; k < request->kernels.count; k++)
+            done |= kernel_does((KernelId)request->kernels.value[k], op);
+        if (!done)
+            return FAIL(STATUS_BAD_INPUT, "no --kernel does %s; add tuned to the list",
+                        operation_name((int)op));
+    }
+    if ((options->blocks.count && !any_kernel(request, kernel_takes_block)) ||
+        (options->grids.count && !any_kernel(request, kernel_takes_grid)))
+        return FAIL(STATUS_BAD_INPUT,
+                    "these kernels choose their own %s; vecscale kernels shows "
+                    "which take it",
+                    any_kernel(request, kernel_takes_block) || !options->blocks.count ? "--grid"
+                                                                                      : "--block");
+    if (request->teaches && !contradicts(&options->backends, BACKEND_CPU))
+        return FAIL(STATUS_BAD_INPUT,
+                    "teaching kernels run on a GPU; leave out --kernel, or use --backend cuda");
     return STATUS_OK;
 }
 
@@ -118,13 +179,15 @@ Status request_resolve(const Options *options, Request *request)
         .sizes = options->sizes,
         .sizes_per_rank = options->sizes_per_rank,
     };
+    choose_kernels(options, request);
     if (options->a)
         TRY(take_from_files(options, request));
     else if (options->b)
         return FAIL(STATUS_BAD_INPUT, "--b needs a first vector; give --a FILE");
     request->size_is_default = request->sizes.count + request->sizes_per_rank.count == 0;
     if (request->size_is_default)
-        request->sizes = only(DEFAULT_SIZE);
+        request->sizes = only(request->teaches ? MODEST_SIZE : DEFAULT_SIZE);
+    TRY(check_kernels(options, request));
 
     request->adds_ceilings =
         !options->ops.count && !options->a && !options->output && has_host_to_host_mode(request);

@@ -6,12 +6,19 @@
 #include "core/npy.h"
 #include "options.h"
 
+/* For health checks and the lab: far past any cache, and yet within the smallest MIG slice. */
+enum { MODEST_SIZE = 1 << 26 };
+
 /* Holds no pointers, so that rank 0 can broadcast it. */
 typedef struct {
     List ops;
     List types;
     List modes;
     List sum_kinds;
+    List kernels;
+    List blocks; /* in these two, 0 is the default */
+    List grids;
+    bool teaches; /* a teaching kernel is among them */
     List sizes;
     List sizes_per_rank;
     bool size_is_default;

@@ -26,25 +26,46 @@ static void describe_run(RecordRow *row, const Results *results)
     row->mpi_version = results->mpi_version;
 }
 
-static void describe_case(RecordRow *row, const Options *options, const Case *item, Slice slice)
+static int64_t if_asked(uint64_t value)
 {
+    return value ? (int64_t)value : NO_COUNT;
+}
+
+static void describe_launch(RecordRow *row, const Case *item, const Ring *ring,
+                            const CardLimits *card)
+{
+    row->kernel = kernel_name((int)item->kernel.id);
+    if (item->kernel.id == KERNEL_TUNED)
+        return;
+    const Shape shape = shape_for(item->kernel, ring->chunk_elements, card);
+    row->block = (int64_t)extent_size(shape.block);
+    row->block_asked = if_asked(item->kernel.block);
+    row->grid = (int64_t)extent_size(shape.grid);
+    row->grid_asked = if_asked(item->kernel.grid);
+}
+
+static void describe_case(RecordRow *row, const Session *session, const Case *item, int rank)
+{
+    const Options *options = session->options;
+    const Slice slice = case_slice(session, item, rank);
+    const Ring ring = case_ring(options, item, slice.count);
     row->op = operation_name((int)item->op);
     row->type = type_name((int)item->type);
     row->backend = backend_name((int)item->backend);
     row->mode = mode_name(item->mode);
-    row->sum_kind = operation_facts(item->op)->sums ? sum_kind_name((int)item->sum_kind) : "";
+    row->sum_kind = operation_facts(item->op)->sums ? sum_kind_name(item->sum_kind) : "";
     row->scaling = item->weak ? "weak" : "strong";
     row->probe = probe_name((int)item->probe);
     row->n = (int64_t)item->n;
     row->offset = (int64_t)slice.offset;
     row->elements = (int64_t)slice.count;
+    if (item->backend == BACKEND_CUDA && item->mode != MODE_LINK)
+        describe_launch(row, item, &ring, &session->ranks[rank].gpu.limits);
     if (item->mode == MODE_STREAMED) {
-        const Ring ring = ring_plan(item->op, item->type, slice.count, options->chunk_bytes,
-                                    (int)options->streams);
         row->streams = ring.slots;
-        row->streams_asked = options->streams ? (int64_t)options->streams : NO_COUNT;
+        row->streams_asked = if_asked(options->streams);
         row->chunk_bytes = (int64_t)(ring.chunk_elements * type_size(item->type));
-        row->chunk_bytes_asked = options->chunk_bytes ? (int64_t)options->chunk_bytes : NO_COUNT;
+        row->chunk_bytes_asked = if_asked(options->chunk_bytes);
     }
 }
 
@@ -95,14 +116,18 @@ static void merge_hardware(RecordRow *row, const Session *session, bool on_gpu)
 static void describe_whole(Row *row, const Session *session, const Outcome *outcome)
 {
     RecordRow *record = &row->record;
-    const Slice first = case_slice(session, &outcome->item, 0);
     const bool on_gpu = outcome->item.backend == BACKEND_CUDA;
-    describe_case(record, session->options, &outcome->item, first);
+    describe_case(record, session, &outcome->item, 0);
     describe_hardware(record, session->ranks, on_gpu);
     merge_hardware(record, session, on_gpu);
     record->rank = RANK_ALL;
     record->elements = record->n;
     record->sum = outcome->sum.text;
+    if (*record->sum && outcome->item.sum_kind != SUM_EXACT && outcome->item.type != TYPE_I32) {
+        row->exact_sum = format_double(outcome->exact_sum);
+        record->sum_exact = row->exact_sum.text;
+        record->sum_error = outcome->sum_error;
+    }
     record->card.watts = on_gpu ? 0 : NAN;
     for (int rank = 0; rank < session->cluster->size && on_gpu; rank++)
         record->card.watts += outcome->ranks[rank].seen.card.watts / session->ranks[rank].gpu_users;
@@ -121,7 +146,7 @@ static void describe_rank(Row *row, const Session *session, const Outcome *outco
     const int partner = case_partner(session, item, rank);
     const RankFacts *facts = &session->ranks[rank];
     const bool on_gpu = item->backend == BACKEND_CUDA;
-    describe_case(record, session->options, item, case_slice(session, item, rank));
+    describe_case(record, session, item, rank);
     describe_hardware(record, facts, on_gpu);
     row->rank = format_integer(rank);
     row->cores = cpuset_format(&facts->binding.placement.cpus);
@@ -168,8 +193,14 @@ void make_row(Row *row, const Results *results, size_t index, int rank)
     record->seconds = timing->seconds;
     record->seconds_mpi = timing->seconds_mpi;
     record->verified = timing->verified;
+    record->drifted = outcome->drifted && !timing->verified;
     record->in_cache = timing->in_cache;
     row->gb_per_s = record_gb_per_s(record);
     row->percent_of_peak = record_percent_of_peak(record);
     row->gb_per_joule = record_gb_per_joule(record);
+}
+
+const char *check_text(const RecordRow *row, const char *fine)
+{
+    return row->verified ? fine : row->drifted ? "drifted" : "WRONG";
 }

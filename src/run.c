@@ -2,6 +2,7 @@
 
 #include "cluster/npy_io.h"
 #include "phases.h"
+#include "plan.h"
 #include "print.h"
 
 #include <stdlib.h>
@@ -42,7 +43,8 @@ static Status fill_vectors(const Run *run, const Workload *workload, Vectors *ve
 static Status keep_outcome(Run *run, const Outcome *outcome)
 {
     phase_begin("record", "");
-    run->wrong_cases += !outcome->whole.verified;
+    const bool is_lesson = outcome->drifted && run->session->options->command == COMMAND_LAB;
+    run->wrong_cases += !outcome->whole.verified && !is_lesson;
     run->cached_cases += outcome->whole.in_cache;
     if (run->session->cluster->rank != 0)
         return STATUS_OK;
@@ -118,7 +120,7 @@ static Status run_plan(Run *run)
     return STATUS_OK;
 }
 
-Status run(const Session *session, const Request *request)
+Status run(const Session *session, const Request *request, Printer *print)
 {
     const Cluster *cluster = session->cluster;
     Run state = {.session = session, .request = request};
@@ -139,7 +141,7 @@ Status run(const Session *session, const Request *request)
     status = cluster_agree(cluster, status);
     if (state.results.count > 0) {
         cluster_let_messages_out();
-        print_results(&state.results, stdout);
+        print(&state.results, stdout);
     }
     results_close(&state.results);
     plan_free(&state.plan);

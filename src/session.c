@@ -25,7 +25,8 @@ static Status choose_backends(Session *session, GpuFacts *gpus, int *gpu_count)
         return cluster_agree(
             cluster, found == STATUS_OK
                          ? found
-                         : FAIL(found, "no usable GPU: %s, or use --backend cpu", failure_text()));
+                         : FAIL(found, "no usable GPU: %s, or %s", failure_text(),
+                                session->options->lesson ? "try lab openmp" : "use --backend cpu"));
 
     const int first_without =
         (int)cluster_least((uint64_t)(*gpu_count ? cluster->size : cluster->rank));

@@ -17,7 +17,7 @@ typedef struct {
 } TopoRow;
 
 // clang-format off
-#define COLUMN(member, kind) {#member, FIELD_##kind, offsetof(TopoRow, member)}
+#define COLUMN(member, kind) FIELD_OF(TopoRow, member, kind)
 
 static const Field fields[] = {
     COLUMN(host, TEXT),

@@ -7,6 +7,7 @@
 #include "gpu/gpu.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 
 /* At least one byte, so that an empty slice needs no special case elsewhere. */
@@ -70,6 +71,26 @@ Status vectors_free(Vectors *vectors)
     }
     *vectors = (Vectors){0};
     return status;
+}
+
+Status check_add_fits(ElementType type, uint64_t count, uint64_t bytes)
+{
+    if (bytes_moved(OP_ADD, type, count) <= bytes)
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN,
+                "the vectors need %s, and %s is free; use at most --size %" PRIu64,
+                format_bytes(bytes_moved(OP_ADD, type, count)).text, format_bytes(bytes).text,
+                bytes / bytes_moved(OP_ADD, type, 1));
+}
+
+Task vectors_add_task(const Vectors *vectors)
+{
+    return (Task){.op = OP_ADD,
+                  .type = vectors->type,
+                  .count = vectors->slice.count,
+                  .a = vectors->a,
+                  .b = vectors->b,
+                  .c = vectors->c};
 }
 
 void vectors_generate(const Vectors *vectors, uint64_t seed)

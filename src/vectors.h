@@ -2,8 +2,8 @@
 #ifndef VECSCALE_VECTORS_H
 #define VECSCALE_VECTORS_H
 
+#include "core/backend.h"
 #include "core/generator.h"
-#include "core/status.h"
 
 typedef struct {
     ElementType type;
@@ -18,6 +18,10 @@ typedef struct {
 Status vectors_allocate(Vectors *vectors, ElementType type, Slice slice, bool with_b, bool with_c);
 Status vectors_pin(Vectors *vectors);
 Status vectors_free(Vectors *vectors);
+
+/* For a lesson, which has no plan: whether an add's three vectors fit in `bytes`, and its task. */
+Status check_add_fits(ElementType type, uint64_t count, uint64_t bytes);
+Task vectors_add_task(const Vectors *vectors);
 
 void vectors_generate(const Vectors *vectors, uint64_t seed);
 void vectors_poison_output(const Vectors *vectors);

@@ -17,42 +17,60 @@ Expectation expect_sums(const Vectors *vectors, bool added)
         for (int k = 0; k < REFERENCE_TALLY_WORDS; k++)
             ((uint64_t *)&tally)[k] += ((const uint64_t *)&part)[k];
     }
-    Expectation expected = {.mine = reference_sum(&tally)};
+    Expectation expected = {.mine = reference_sum(&tally), .my_count = vectors->slice.count};
     cluster_add_words((uint64_t *)&tally, REFERENCE_TALLY_WORDS);
     expected.total = reference_sum(&tally);
     return expected;
 }
 
-/* Spells the sum in `found`, and notes the first one that is wrong. */
-static bool sum_is_right(Verdict *verdict, const Case *item, const char *which,
-                         const ExpectedSum *expected, const Accumulator *sum, NumberText *found)
+static SumVerdict judge(const Case *item, const ExpectedSum *expected, uint64_t count,
+                        const Accumulator *sum)
 {
-    const bool integers = item->type == TYPE_I32;
-    const int64_t integer = (int64_t)sum->word[WORD_INTEGER];
-    const double real = accumulator_round(sum);
-    *found = integers ? format_integer(integer) : format_double(real);
-    if (integers ? integer == expected->integer : reference_accepts(expected, item->sum_kind, real))
+    if (item->type == TYPE_I32)
+        return (int64_t)sum->word[WORD_INTEGER] == expected->integer ? SUM_RIGHT : SUM_WRONG;
+    if (item->sum_kind == SUM_NAIVE)
+        return reference_judge_naive(expected, item->type, count, accumulator_round(sum));
+    return reference_accepts(expected, item->sum_kind, accumulator_round(sum)) ? SUM_RIGHT
+                                                                               : SUM_WRONG;
+}
+
+static NumberText spell(const Case *item, const Accumulator *sum)
+{
+    return item->type == TYPE_I32 ? format_integer((int64_t)sum->word[WORD_INTEGER])
+                                  : format_double(accumulator_round(sum));
+}
+
+/* Notes the first sum that is wrong. */
+static bool sum_is_right(Verdict *verdict, const Case *item, const char *which,
+                         const ExpectedSum *expected, uint64_t count, const Accumulator *sum)
+{
+    const SumVerdict found = judge(item, expected, count, sum);
+    if (found == SUM_RIGHT)
         return true;
-    const NumberText due =
-        integers ? format_integer(expected->integer) : format_double(expected->rounded);
-    if (!*verdict->reason)
-        snprintf(verdict->reason, sizeof verdict->reason, "%s is %s, and should be %s", which,
-                 found->text, due.text);
+    const NumberText due = item->type == TYPE_I32 ? format_integer(expected->integer)
+                                                  : format_double(expected->rounded);
+    if (!*verdict->reason || (found == SUM_WRONG && !verdict->beyond_drift))
+        snprintf(verdict->reason, sizeof verdict->reason, "%s is %s, and should be %s%s", which,
+                 spell(item, sum).text, due.text,
+                 found == SUM_DRIFTED ? "; a naive sum drifts, and --kernel tuned does not" : "");
+    verdict->beyond_drift |= found == SUM_WRONG;
     return false;
 }
 
 void verify_sums(Verdict *verdict, const Case *item, const Expectation *expected,
                  const Accumulator *mine, const Accumulator *total)
 {
-    NumberText found;
-    verdict->mine_wrong |=
-        !sum_is_right(verdict, item, "the sum of its slice", &expected->mine, mine, &found);
-    if (!verdict->total_wrong) /* keep the wrong sum for the record */
-        verdict->total_wrong =
-            !sum_is_right(verdict, item, "the total sum", &expected->total, total, &verdict->sum);
+    verdict->mine_wrong |= !sum_is_right(verdict, item, "the sum of its slice", &expected->mine,
+                                         expected->my_count, mine);
+    if (verdict->total_wrong) /* keep the wrong sum for the record */
+        return;
+    verdict->total_wrong =
+        !sum_is_right(verdict, item, "the total sum", &expected->total, item->n, total);
+    verdict->sum = spell(item, total);
+    verdict->error = accumulator_round(total) - expected->total.rounded;
 }
 
-void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors)
+ElementCheck check_elements(Formula formula, const Vectors *vectors)
 {
     uint64_t wrong = 0;
     uint64_t first_wrong = UINT64_MAX;
@@ -66,15 +84,28 @@ void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors)
         digest += check.digest;
         first_wrong = min_u64(first_wrong, check.first_wrong);
     }
-    cluster_add_words(&digest, 1);
-    verdict->digest = digest;
-    if (wrong == 0)
+    return (ElementCheck){wrong, first_wrong, digest};
+}
+
+void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors)
+{
+    const ElementCheck check = check_elements(formula, vectors);
+    verdict->digest = check.digest;
+    cluster_add_words(&verdict->digest, 1);
+    if (check.wrong == 0)
         return;
-    verdict->mine_wrong = true;
+    verdict->mine_wrong = verdict->beyond_drift = true;
     snprintf(verdict->reason, sizeof verdict->reason,
              "c[%" PRIu64 "] is not %s (%" PRIu64 " of its %" PRIu64 " elements wrong)",
-             vectors->slice.offset + first_wrong, formula_text(formula), wrong,
+             vectors->slice.offset + check.first_wrong, formula_text(formula), check.wrong,
              vectors->slice.count);
+}
+
+bool verdict_is_drift(const Verdict *verdict)
+{
+    enum { BEYOND_DRIFT, DRIFT, RIGHT };
+    const bool wrong = verdict->mine_wrong || verdict->total_wrong;
+    return cluster_least(verdict->beyond_drift ? BEYOND_DRIFT : wrong ? DRIFT : RIGHT) == DRIFT;
 }
 
 bool verdict_agree(const Verdict *verdict, const Cluster *cluster, const Case *item)

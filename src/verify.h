@@ -2,16 +2,17 @@
 #ifndef VECSCALE_VERIFY_H
 #define VECSCALE_VERIFY_H
 
+#include "case.h"
 #include "core/accumulator.h"
 #include "core/number.h"
 #include "core/reference.h"
-#include "plan.h"
 #include "vectors.h"
 
 /* A rank's own part is checked too: it names the culprit, and the total's rounding can hide it. */
 typedef struct {
     ExpectedSum mine;
     ExpectedSum total;
+    uint64_t my_count;
 } Expectation;
 
 /* Collective. Of a + b if `added`, else of a. */
@@ -21,16 +22,24 @@ Expectation expect_sums(const Vectors *vectors, bool added);
 typedef struct {
     bool mine_wrong;
     bool total_wrong;
-    char reason[256]; /* for the first thing that was wrong */
+    bool beyond_drift; /* something is wrong that rounding cannot explain */
+    char reason[256];  /* for the first thing that was wrong */
     NumberText sum;
+    double error;
     uint64_t digest;
 } Verdict;
 
 void verify_sums(Verdict *verdict, const Case *item, const Expectation *expected,
                  const Accumulator *mine, const Accumulator *total);
 
+/* This rank's part of c, on all its threads. */
+ElementCheck check_elements(Formula formula, const Vectors *vectors);
+
 /* Collective. */
 void verify_elements(Verdict *verdict, Formula formula, const Vectors *vectors);
+
+/* Collective. Whether something is wrong, and all of it is a naive sum's drift. */
+bool verdict_is_drift(const Verdict *verdict);
 
 /* Collective. Whether the case is right on every rank; if not, says what is wrong and where. */
 bool verdict_agree(const Verdict *verdict, const Cluster *cluster, const Case *item);

@@ -129,10 +129,10 @@ void samples_sift(Samples *samples, size_t first)
                          previous.file, previous.line, sample.file, sample.line);
         }
         previous = sample;
-        samples->wrong += sample.wrong;
+        samples->wrong += sample.wrong && !sample.drifted;
         if (sample.wrong)
-            samples_warn(samples, "left out %s:%ld: it gave a wrong answer", sample.file,
-                         sample.line);
+            samples_warn(samples, "left out %s:%ld: %s", sample.file, sample.line,
+                         sample.drifted ? "its naive sum drifted" : "it gave a wrong answer");
         else
             samples->items[kept++] = sample;
     }

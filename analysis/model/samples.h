@@ -53,7 +53,7 @@ typedef struct {
     const char *mode;
     const char *hardware; /* the GPU's model, or for the CPU back end the CPU's */
     const char *input;    /* the vectors' files, or the table's */
-    const char *tuning;   /* instruction set, streams and chunk; of a table, column and group */
+    const char *tuning;   /* instruction set, kernel and settings; of a table, column and group */
     const char *unit;     /* of a table's count */
     int column;           /* in its table */
     bool from_table;
@@ -83,6 +83,7 @@ typedef struct {
     bool in_cache;
     bool unfinished;
     bool wrong;
+    bool drifted;  /* wrong as a naive sum is bound to be */
     bool disputed; /* another run of the same problem has another answer */
     Answer answer;
     const Setup *setup; /* NULL for a table */

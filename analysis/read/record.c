@@ -154,6 +154,7 @@ static Status add_case(Reader *reader, RecordRow *row)
     sample.file = samples_text(reader->samples, "%s", reader->path);
     sample.line = reader->lines->number;
     sample.wrong = !row->verified;
+    sample.drifted = row->drifted;
     samples_add(reader->samples, &sample);
     return STATUS_OK;
 }

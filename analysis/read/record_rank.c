@@ -55,12 +55,13 @@ static const char *node_name(Samples *pool, const RecordRow *row)
                         (int)strcspn(row->host, *row->job_id || is_address ? "" : "."), row->host);
 }
 
-/* A sum may be bound by arithmetic, and a slice or a shared card has only part of the peak. */
+/* A sum may be bound by arithmetic, a teaching kernel is slow by design, and a slice or a shared
+ * card has only part of the peak. */
 static double peak_within_reach(const RecordRow *row, const Reading *reading)
 {
     const bool sums = operation_facts((Operation)value_named(operation_name, row->op))->sums;
-    if (sums || reading->bytes < PEAK_BYTES || row->in_cache || row->gpu_shared ||
-        strstr(row->gpu_model, " MIG "))
+    if (sums || record_is_teaching(row) || reading->bytes < PEAK_BYTES || row->in_cache ||
+        row->gpu_shared || strstr(row->gpu_model, " MIG "))
         return NAN;
     return record_peak_gb_per_s(row);
 }
@@ -85,7 +86,7 @@ static Reading make_reading(Samples *pool, const RecordRow *row, int64_t rank)
         .probe = probe < 0 ? PROBE_NONE : (Probe)probe,
         .task = task_name(pool, row, component),
         .hardware = samples_text(pool, "%s", on_gpu ? row->gpu_model : row->cpu_model),
-        .wrong = !row->verified,
+        .wrong = !row->verified && !row->drifted,
         .bytes = record_bytes(row),
         .seconds = time->median,
         .q1 = has_quartiles ? time->q1 : time->median,

@@ -103,21 +103,31 @@ Status record_check_case(const RecordRow *row)
     return STATUS_OK;
 }
 
-/* What the program chose for streams and chunk follows the slice, so it must not split a series. */
+/* What the program chose for launch, streams and chunk follows the slice, so it must not split a
+ * series. */
 const char *record_tuning(Samples *samples, const RecordRow *row)
 {
-    const bool streams = row->streams_asked != NO_COUNT;
-    const bool chunk = row->chunk_bytes_asked != NO_COUNT;
-    return samples_text(
-        samples, "%s%s%s%s%s%s", row->simd, streams ? format_integer(row->streams_asked).text : "",
-        streams ? " streams" : "", streams && chunk ? ", " : "",
-        chunk ? format_integer(row->chunk_bytes_asked).text : "", chunk ? "-byte chunks" : "");
+    const struct {
+        int64_t value;
+        const char *unit;
+    } asked[] = {{row->block_asked, " threads a block"},
+                 {row->grid_asked, " blocks"},
+                 {row->streams_asked, " streams"},
+                 {row->chunk_bytes_asked, "-byte chunks"}};
+    const char *text =
+        samples_text(samples, "%s", record_is_teaching(row) ? row->kernel : row->simd);
+    for (size_t i = 0; i < LENGTH(asked); i++)
+        if (asked[i].value != NO_COUNT)
+            text = samples_text(samples, "%s%s%s%s", text, *text ? ", " : "",
+                                format_integer(asked[i].value).text, asked[i].unit);
+    return text;
 }
 
 static Answer read_answer(Samples *samples, const RecordRow *row, bool resaved)
 {
-    /* A fast sum of floats depends on how the work was split. */
-    const bool repeatable = strcmp(row->sum_kind, sum_kind_name(SUM_FAST)) != 0 ||
+    /* A fast or naive sum of floats depends on how the work was split. */
+    const bool repeatable = (strcmp(row->sum_kind, sum_kind_name(SUM_FAST)) != 0 &&
+                             strcmp(row->sum_kind, sum_kind_name(SUM_NAIVE)) != 0) ||
                             strcmp(row->type, type_name(TYPE_I32)) == 0;
     Answer answer = {.seed = row->seed,
                      .sum = samples_text(samples, "%s", repeatable ? row->sum : ""),

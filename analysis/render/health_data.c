@@ -4,7 +4,7 @@
 #include "render/render.h"
 
 // clang-format off
-#define OF(member, kind) {#member, FIELD_##kind, offsetof(Finding, member)}
+#define OF(member, kind) FIELD_OF(Finding, member, kind)
 
 static const Field finding_fields[] = {
     OF(host, TEXT),

@@ -21,7 +21,7 @@ static bool openmp_binds(void)
     return omp_get_proc_bind() != omp_proc_bind_false && omp_get_num_places() > 0;
 }
 
-static Status read_grant(CpuSet *granted)
+Status read_grant(CpuSet *granted)
 {
     /* A binding OpenMP runtime has already narrowed this thread's mask to its first place. */
     if (openmp_binds()) {
@@ -43,7 +43,7 @@ static Status read_grant(CpuSet *granted)
 }
 
 /* CpuSet has the layout of the kernel's mask on 64-bit machines. */
-static bool confine_thread(const CpuSet *cpus)
+bool confine_thread(const CpuSet *cpus)
 {
     return sched_setaffinity(0, sizeof *cpus, (const cpu_set_t *)cpus) == 0;
 }

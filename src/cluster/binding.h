@@ -24,6 +24,11 @@ typedef struct {
 
 const char *binder_name(Binder binder);
 
+/* Adds the CPUs that this process was started with. */
+Status read_grant(CpuSet *granted);
+
+bool confine_thread(const CpuSet *cpus);
+
 /* Collective. Chooses this rank's GPU among `gpus`, and its cores, at most `most_cores` unless
  * that is 0. Opens the GPU if `open_gpu`, and pins the OpenMP threads. */
 Status bind_rank(const Cluster *cluster, const GpuFacts *gpus, int gpu_count, int most_cores,

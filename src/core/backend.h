@@ -3,8 +3,7 @@
 #define VECSCALE_CORE_BACKEND_H
 
 #include "core/accumulator.h"
-#include "core/problem.h"
-#include "core/status.h"
+#include "core/catalogue.h"
 
 enum {
     /* In a fast sum, no element passes through more rounded additions than this before its
@@ -25,6 +24,8 @@ typedef struct {
     void *c;
     int streams;          /* 0: chosen from the operation */
     uint64_t chunk_bytes; /* 0: chosen from the length */
+    KernelChoice kernel;
+    const CardLimits *card; /* for a teaching kernel */
     Simd simd;
     bool in_cache;
     int partner; /* MODE_NETWORK: the rank at the other end, if `count` is not 0 */

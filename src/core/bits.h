@@ -55,6 +55,12 @@ static inline uint64_t max_u64(uint64_t x, uint64_t y)
     return x > y ? x : y;
 }
 
+/* Stops at 0. */
+static inline uint64_t less_u64(uint64_t total, uint64_t part)
+{
+    return total - min_u64(total, part);
+}
+
 static inline uint64_t divide_up(uint64_t total, uint64_t unit)
 {
     return total / unit + (total % unit != 0);

@@ -27,6 +27,11 @@ typedef struct {
     size_t offset;
 } Field;
 
+/* A field that is named as its member is. */
+// clang-format off
+#define FIELD_OF(type, member, kind) {#member, FIELD_##kind, offsetof(type, member)}
+// clang-format on
+
 /* The member as text, in `number` if need be; empty if it is missing. */
 const char *field_text(const Field *field, const void *object, NumberText *number);
 

@@ -45,3 +45,13 @@ void listing_end(Listing *listing)
         table_print(&listing->table, listing->json.out);
     }
 }
+
+void listing_print(Format format, const char *key, const Field *fields, const void *objects,
+                   size_t count, size_t size)
+{
+    Listing listing;
+    listing_begin(&listing, stdout, format, key, fields);
+    for (size_t i = 0; i < count; i++)
+        listing_add(&listing, (const char *)objects + i * size);
+    listing_end(&listing);
+}

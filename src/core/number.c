@@ -156,3 +156,9 @@ NumberText format_seconds(double seconds)
         snprintf(number.text, sizeof number.text, "%.1f us", seconds * 1e6);
     return number;
 }
+
+double rounded(double value, int decimals)
+{
+    const double scale = pow(10, decimals);
+    return round(value * scale) / scale;
+}

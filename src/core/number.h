@@ -21,4 +21,7 @@ NumberText format_integer(int64_t value);
 NumberText format_bytes(uint64_t bytes);
 NumberText format_seconds(double seconds);
 
+/* For a figure whose further digits mean nothing. */
+double rounded(double value, int decimals);
+
 #endif

@@ -76,10 +76,15 @@ const char *operation_name(int op)
     return op < OP_COUNT ? operations[op].name : NULL;
 }
 
-const char *sum_kind_name(int kind)
+const char *sum_kind_name(SumKind kind)
 {
-    static const char *const names[SUM_KIND_COUNT] = {"exact", "fast"};
-    return kind < SUM_KIND_COUNT ? names[kind] : NULL;
+    static const char *const names[] = {"exact", "fast", "naive"};
+    return names[kind];
+}
+
+const char *sum_choice_name(int kind)
+{
+    return kind < SUM_NAIVE ? sum_kind_name((SumKind)kind) : NULL;
 }
 
 const char *backend_name(int choice)

@@ -18,7 +18,8 @@ typedef enum {
     OP_DUPLEX,
     OP_COUNT,
 } Operation;
-typedef enum { SUM_EXACT, SUM_FAST, SUM_KIND_COUNT } SumKind;
+/* The user chooses among the first two. The last is what the teaching kernels compute. */
+typedef enum { SUM_EXACT, SUM_FAST, SUM_NAIVE } SumKind;
 typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO, BACKEND_CHOICE_COUNT } BackendChoice;
 typedef enum { SIMD_WIDEST, SIMD_AVX512, SIMD_AVX2, SIMD_PORTABLE, SIMD_COUNT } Simd;
 
@@ -76,13 +77,14 @@ uint64_t bytes_moved(Operation op, ElementType type, uint64_t count);
 typedef const char *NameOf(int value);
 const char *type_name(int type);
 const char *operation_name(int op);
-const char *sum_kind_name(int kind);
+const char *sum_choice_name(int kind);
 const char *backend_name(int choice);
 const char *gpu_mode_name(int mode);
 const char *simd_name(int simd);
 const char *probe_name(int probe);
 
 const char *mode_name(Mode mode);
+const char *sum_kind_name(SumKind kind);
 
 /* The value with that name, or -1. */
 int value_named(NameOf *name_of, const char *name);

@@ -1,6 +1,6 @@
 #include "core/record.h"
 
-#include "core/problem.h"
+#include "core/catalogue.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,6 +92,14 @@ const Field record_fields[] = {
     CARD(ecc_corrected, COUNT),
     CARD(ecc_uncorrected, COUNT),
     CARD(processes, COUNT),
+    COLUMN(kernel, TEXT),
+    COLUMN(block, COUNT),
+    COLUMN(block_asked, COUNT),
+    COLUMN(grid, COUNT),
+    COLUMN(grid_asked, COUNT),
+    COLUMN(sum_exact, NUMERAL),
+    COLUMN(sum_error, REAL),
+    COLUMN(drifted, FLAG),
     {0},
 };
 // clang-format on
@@ -101,6 +109,11 @@ CardState unknown_card_state(void)
     RecordRow row = {0};
     fields_clear(record_fields, &row);
     return row.card;
+}
+
+bool record_is_teaching(const RecordRow *row)
+{
+    return *row->kernel && strcmp(row->kernel, kernel_name(KERNEL_TUNED)) != 0;
 }
 
 double record_bytes(const RecordRow *row)
@@ -123,8 +136,7 @@ double record_peak_gb_per_s(const RecordRow *row)
     if (strcmp(row->mode, mode_name(MODE_RESIDENT)) != 0 || row->gpu_memory_khz <= 0 ||
         row->gpu_bus_bits <= 0)
         return NAN;
-    const double transfers_per_s = 2 * 1e3 * (double)row->gpu_memory_khz; /* double data rate */
-    return transfers_per_s * (double)row->gpu_bus_bits / 8 / 1e9;
+    return card_peak_gb_per_s(row->gpu_memory_khz, row->gpu_bus_bits);
 }
 
 double record_percent_of_peak(const RecordRow *row)

@@ -44,6 +44,7 @@ typedef struct {
     const char *backend;
     const char *mode;
     const char *sum_kind;
+    const char *kernel;
     const char *scaling;
     const char *probe;
     const char *partner;
@@ -54,7 +55,10 @@ typedef struct {
     int64_t elements;
 
     bool verified;
+    bool drifted;
     const char *sum;
+    const char *sum_exact;
+    double sum_error;
     const char *digest;
     int64_t reps;
     int64_t batch;
@@ -70,6 +74,10 @@ typedef struct {
     int64_t streams_asked;
     int64_t chunk_bytes;
     int64_t chunk_bytes_asked;
+    int64_t block;
+    int64_t block_asked;
+    int64_t grid;
+    int64_t grid_asked;
 
     int64_t gpus;
     bool gpu_shared;
@@ -102,6 +110,9 @@ typedef struct {
 extern const Field record_fields[];
 
 CardState unknown_card_state(void);
+
+/* Whether the row is of a teaching kernel. */
+bool record_is_teaching(const RecordRow *row);
 
 /* NaN if the row names an operation or a type that this version does not know. */
 double record_bytes(const RecordRow *row);

@@ -128,6 +128,27 @@ bool reference_accepts(const ExpectedSum *expected, SumKind kind, double sum)
     return fabsl(sum - expected->total) <= bound;
 }
 
+SumVerdict reference_judge_naive(const ExpectedSum *expected, ElementType type, uint64_t count,
+                                 double sum)
+{
+    if (reference_accepts(expected, SUM_FAST, sum))
+        return SUM_RIGHT;
+    if (!expected->finite_terms)
+        return SUM_WRONG;
+    const bool floats = type == TYPE_F32;
+    const long double magnitude = expected->total_magnitude;
+    if (!isfinite(sum))
+        return 2 * magnitude > (floats ? FLT_MAX : DBL_MAX) ? SUM_DRIFTED : SUM_WRONG;
+    const long double rounding = floats ? 0x1p-24L : 0x1p-53L;
+    const long double error = fabsl(sum - expected->total);
+    if (error <= 64 * rounding * (fabsl(expected->total) + magnitude / sqrtl(count)))
+        return SUM_RIGHT;
+    /* An addition errs by no more than its smaller term. The GPU's atomicAdd drops subnormals. */
+    const long double worst =
+        fminl(1, count * rounding) * magnitude + count * (long double)FLT_MIN * floats;
+    return error <= worst ? SUM_DRIFTED : SUM_WRONG;
+}
+
 /* a[i], plus factor * b[i] unless the factor is 0. The product is rounded, then the sum. */
 static inline uint64_t comparable_element(ElementType type, const void *a, unsigned factor,
                                           const void *b, uint64_t i)

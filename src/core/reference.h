@@ -37,6 +37,13 @@ ExpectedSum reference_sum(const ReferenceTally *tally);
  * FAST_SUM_DEPTH roundings, about 2.3e-13 of the sum of magnitudes. */
 bool reference_accepts(const ExpectedSum *expected, SumKind kind, double sum);
 
+/* For a sum of `count` terms that was rounded in `type` all along. It passes if it is within 64
+ * roundings of the total or of a random walk with such steps, which a lost term seldom is. It has
+ * drifted if it is not, and rounding can explain that. */
+typedef enum { SUM_RIGHT, SUM_DRIFTED, SUM_WRONG } SumVerdict;
+SumVerdict reference_judge_naive(const ExpectedSum *expected, ElementType type, uint64_t count,
+                                 double sum);
+
 typedef struct {
     uint64_t wrong;
     uint64_t first_wrong; /* index into c */

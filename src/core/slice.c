@@ -42,6 +42,13 @@ Ring ring_plan(Operation op, ElementType type, uint64_t count, uint64_t chunk_by
     return ring;
 }
 
+Ring ring_for_mode(Mode mode, Operation op, ElementType type, uint64_t count, uint64_t chunk_bytes,
+                   int streams)
+{
+    return mode == MODE_STREAMED ? ring_plan(op, type, count, chunk_bytes, streams)
+                                 : ring_plan(op, type, count, UINT64_MAX, 1);
+}
+
 Slice ring_chunk(const Ring *ring, uint64_t count, uint64_t chunk)
 {
     const uint64_t offset = chunk * ring->chunk_elements;

@@ -24,6 +24,11 @@ typedef struct {
 
 /* Chooses `chunk_bytes` and `streams` where they are 0. */
 Ring ring_plan(Operation op, ElementType type, uint64_t count, uint64_t chunk_bytes, int streams);
+
+/* The other modes take a slice whole. */
+Ring ring_for_mode(Mode mode, Operation op, ElementType type, uint64_t count, uint64_t chunk_bytes,
+                   int streams);
+
 Slice ring_chunk(const Ring *ring, uint64_t count, uint64_t chunk);
 
 /* The blocks of a launch, on a card that runs `resident` at once. Blocks that walk several tiles

@@ -1,6 +1,7 @@
 #include "core/table.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/utf8.h"
 
 #include <ctype.h>
@@ -27,6 +28,11 @@ void table_number(Table *table, double value, int decimals, const char *suffix)
     if (isfinite(value))
         snprintf(text, sizeof text, "%.*f%s", decimals, value, suffix);
     table_cell(table, text);
+}
+
+void table_count(Table *table, int64_t count)
+{
+    table_cell(table, count < 0 ? "" : format_integer(count).text);
 }
 
 void put_printable(FILE *out, const char *text)

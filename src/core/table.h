@@ -2,6 +2,7 @@
 #ifndef VECSCALE_CORE_TABLE_H
 #define VECSCALE_CORE_TABLE_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 typedef struct {
@@ -16,6 +17,9 @@ void table_cells(Table *table, const char *const *texts, size_t count);
 
 /* The value with that many decimals and a suffix; an empty cell unless it is finite. */
 void table_number(Table *table, double value, int decimals, const char *suffix);
+
+/* An empty cell if it is negative, as NO_COUNT is. */
+void table_count(Table *table, int64_t count);
 
 /* Drops the columns that have nothing under their heading. */
 void table_drop_empty_columns(Table *table);

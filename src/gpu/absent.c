@@ -38,6 +38,13 @@ Status gpu_unpin(void *memory)
     return absent();
 }
 
+Status gpu_demonstrate(Demonstration which, const Classroom *room)
+{
+    (void)which;
+    (void)room;
+    return absent();
+}
+
 const Backend *cuda_backend(Mode mode)
 {
     (void)mode;

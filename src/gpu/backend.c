@@ -3,8 +3,8 @@
 #include "core/slice.h"
 #include "gpu/check.h"
 #include "gpu/gpu.h"
-#include "gpu/launch.h"
 #include "gpu/link.h"
+#include "gpu/runner.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     const Task *task;
     size_t element_size;
-    Launcher launcher;
+    const Runner *runner;
+    void *runner_state;
     Ring ring;
     Slot *slots;
 } Pipeline;
@@ -84,13 +85,12 @@ static Status prepare(const Task *task, void **state)
     *state = pipeline;
     pipeline->task = task;
     pipeline->element_size = type_size(task->type);
-    pipeline->ring =
-        task->mode == MODE_STREAMED
-            ? ring_plan(task->op, task->type, task->count, task->chunk_bytes, task->streams)
-            : ring_plan(task->op, task->type, task->count, UINT64_MAX, 1);
+    pipeline->ring = ring_for_mode(task->mode, task->op, task->type, task->count, task->chunk_bytes,
+                                   task->streams);
     pipeline->slots = allocate_zeroed((size_t)pipeline->ring.slots, sizeof(Slot));
 
-    TRY(launcher_create(&pipeline->launcher, task->op, task->type, task->sum_kind));
+    pipeline->runner = task->kernel.id == KERNEL_TUNED ? &tuned_runner : &teaching_runner;
+    TRY(pipeline->runner->open(task, &pipeline->ring, &pipeline->runner_state));
     for (int i = 0; i < pipeline->ring.slots; i++)
         TRY(open_slot(pipeline, &pipeline->slots[i]));
     if (task->mode == MODE_RESIDENT)
@@ -111,36 +111,27 @@ static Status poison(void *state)
             if (stale[k])
                 CUDA_TRY(cudaMemsetAsync(stale[k], POISON_BYTE, bytes, slot->stream));
     }
+    TRY(pipeline->runner->poison(pipeline->runner_state));
     return wait_for_slots(pipeline);
 }
 
 static Status execute(void *state, Accumulator *sum)
 {
     const Pipeline *pipeline = state;
-    const Launcher *launcher = &pipeline->launcher;
     const Mode mode = pipeline->task->mode;
     const bool copies = mode == MODE_SERIAL || mode == MODE_STREAMED;
-    const bool one_launch = pipeline->ring.chunks == 1;
-    if (launcher->result) /* so that a lost delivery cannot pass for the previous sum */
-        *launcher->result = (Accumulator){.word[WORD_NAN] = 1, .word[WORD_INTEGER] = POISON_BYTE};
-
     for (uint64_t k = 0; k < pipeline->ring.chunks; k++) {
         const Slot *slot = &pipeline->slots[k % (uint64_t)pipeline->ring.slots];
         const Slice chunk = ring_chunk(&pipeline->ring, pipeline->task->count, k);
         if (copies)
             TRY(copy_in(pipeline, slot, chunk));
-        TRY((one_launch ? launch : launch_part)(launcher, slot->vectors, chunk.count,
-                                                slot->stream));
+        TRY(pipeline->runner->start(pipeline->runner_state, slot->vectors, k, slot->stream));
         if (copies)
             TRY(copy_out(pipeline, slot, chunk));
     }
     TRY(wait_for_slots(pipeline));
-    if (launcher->result && !one_launch) {
-        TRY(launch_delivery(launcher, pipeline->slots->stream));
-        CUDA_TRY(cudaStreamSynchronize(pipeline->slots->stream));
-    }
-    *sum = launcher->result ? *launcher->result : (Accumulator){{0}};
-    return STATUS_OK;
+    *sum = (Accumulator){{0}};
+    return pipeline->runner->finish(pipeline->runner_state, pipeline->slots->stream, sum);
 }
 
 static Status collect(void *state)
@@ -154,7 +145,7 @@ static Status collect(void *state)
 static Status release(void *state)
 {
     Pipeline *pipeline = state;
-    Status status = launcher_destroy(&pipeline->launcher);
+    Status status = pipeline->runner->close(pipeline->runner_state);
     for (int i = 0; i < pipeline->ring.slots && status == STATUS_OK; i++)
         status = close_slot(pipeline, &pipeline->slots[i]);
     free(pipeline->slots);

@@ -40,6 +40,27 @@ static void format_version(int version, char text[16])
     snprintf(text, 16, "%d.%d", version / 1000, version % 1000 / 10);
 }
 
+static CardLimits limits_of(const struct cudaDeviceProp *card)
+{
+    return (CardLimits){
+        .multiprocessors = card->multiProcessorCount,
+        .warp_size = card->warpSize,
+        .threads_per_block = card->maxThreadsPerBlock,
+        .blocks_in_x = card->maxGridSize[0],
+        .blocks_in_y = card->maxGridSize[1],
+        .resident_blocks = card->maxBlocksPerMultiProcessor,
+        .resident_warps = card->maxThreadsPerMultiProcessor / card->warpSize,
+        .resident_threads = card->maxThreadsPerMultiProcessor,
+        .registers_per_block = card->regsPerBlock,
+        .registers_per_multiprocessor = card->regsPerMultiprocessor,
+        .shared_bytes_per_block = (int64_t)card->sharedMemPerBlock,
+        .shared_bytes_per_multiprocessor = (int64_t)card->sharedMemPerMultiprocessor,
+        .constant_bytes = (int64_t)card->totalConstMem,
+        .memory_bytes = (int64_t)card->totalGlobalMem,
+        .copy_engines = card->asyncEngineCount,
+    };
+}
+
 static Status describe(int index, GpuFacts *gpu)
 {
     struct cudaDeviceProp properties;
@@ -57,6 +78,8 @@ static Status describe(int index, GpuFacts *gpu)
     format_uuid(&properties.uuid, strstr(properties.name, " MIG ") != NULL, gpu->uuid);
     gpu->bus_bits = properties.memoryBusWidth;
     gpu->cache_bytes = (uint64_t)properties.l2CacheSize;
+    gpu->limits = limits_of(&properties);
+    format_version(1000 * properties.major + 10 * properties.minor, gpu->capability);
     format_version(runtime, gpu->runtime_version);
     format_version(driver, gpu->driver_version);
     return STATUS_OK;

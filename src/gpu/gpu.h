@@ -3,6 +3,7 @@
 #define VECSCALE_GPU_GPU_H
 
 #include "core/backend.h"
+#include "core/format.h"
 #include "core/placement.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     int memory_khz;
     int bus_bits;
     uint64_t cache_bytes;
+    char capability[16];
+    CardLimits limits;
     char runtime_version[16];
     char driver_version[16]; /* the newest CUDA that the driver supports */
 } GpuFacts;
@@ -29,5 +32,23 @@ Status gpu_pin(void *memory, uint64_t bytes);
 Status gpu_unpin(void *memory);
 
 const Backend *cuda_backend(Mode mode);
+
+/* The lessons that make CUDA calls of their own. */
+typedef enum {
+    DEMONSTRATE_HELLO,
+    DEMONSTRATE_INDEXING,
+    DEMONSTRATE_MEMORY,
+    DEMONSTRATE_BLOCKING,
+    DEMONSTRATE_STREAMS,
+} Demonstration;
+
+typedef struct {
+    Format format;
+    const GpuFacts *gpu;
+    Task task; /* an add, on vectors that are not pinned; its kernel is as the user chose it */
+} Classroom;
+
+/* Prints its table. Fails if any of the GPU's results is wrong. */
+Status gpu_demonstrate(Demonstration which, const Classroom *room);
 
 #endif

@@ -9,13 +9,22 @@
 
 #include <cstdint>
 #include <cstring>
+#include <ctime>
 #include <math.h>
 #include <utility>
 
 #define __launch_bounds__(...)
 #define __noinline__
+#undef __shared__
+#define __shared__ static
 
-extern uint3 threadIdx, blockIdx, gridDim;
+extern uint3 threadIdx, blockIdx, blockDim, gridDim;
+constexpr int warpSize = 32;
+
+inline long long clock64()
+{
+    return clock();
+}
 
 // A block's threads take turns, and pass the turn on only here.
 void __syncthreads();

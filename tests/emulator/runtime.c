@@ -1,11 +1,14 @@
 /* The CUDA runtime's calls that the back end makes, on host memory and at once. With threads.cu and
  * support/described_gpus.c, it stands in for a GPU. */
+#include "core/clock.h"
+
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A card so small that short vectors fill it several times over. */
-enum { MULTIPROCESSORS = 1, BLOCKS_EACH = 2 };
+/* A card so small that short vectors fill it several times over. Wide blocks get a real card's
+ * room, so that they are padded as there. */
+enum { MULTIPROCESSORS = 1, BLOCKS_EACH = 2, WIDE_BLOCK = 512, THREADS_EACH = 2048 };
 
 static cudaError_t answer(int *to, int value)
 {
@@ -27,7 +30,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
                                                           int blockSize, size_t dynamicSMemSize)
 {
-    return func && blockSize > 0 && !dynamicSMemSize ? answer(numBlocks, BLOCKS_EACH)
+    const int blocks = blockSize < WIDE_BLOCK ? BLOCKS_EACH : THREADS_EACH / blockSize;
+    return func && blockSize > 0 && !dynamicSMemSize ? answer(numBlocks, blocks)
                                                      : cudaErrorInvalidValue;
 }
 
@@ -39,7 +43,7 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
-    return flags == cudaHostAllocMapped ? cudaMalloc(pHost, size) : cudaErrorInvalidValue;
+    return flags <= cudaHostAllocMapped ? cudaMalloc(pHost, size) : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaFree(void *devPtr)
@@ -100,6 +104,40 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     (void)stream;
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+{
+    return stream && event && !flags ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event)
+{
+    return cudaMalloc((void **)event, sizeof(int64_t));
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    return cudaFree(event);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    (void)stream;
+    *(int64_t *)event = nanoseconds_now();
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
+{
+    *ms = (float)(1e3 * seconds_between(*(int64_t *)start, *(int64_t *)end));
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
+{
+    *attr = (struct cudaFuncAttributes){0};
+    return func ? cudaSuccess : cudaErrorInvalidDeviceFunction;
 }
 
 cudaError_t cudaDeviceSynchronize(void)

@@ -3,9 +3,10 @@
 #include "gpu/kernels.h"
 
 #include <cstdlib>
+#include <initializer_list>
 #include <ucontext.h>
 
-uint3 threadIdx, blockIdx, gridDim;
+uint3 threadIdx, blockIdx, blockDim, gridDim;
 
 namespace
 {
@@ -18,18 +19,46 @@ struct Thread {
     char stack[STACK_BYTES];
 };
 
-Thread threads[BLOCK_THREADS];
+Thread threads[LARGEST_BLOCK];
+Thread *running;
 ucontext_t scheduler;
-void (*kernel)(KernelArguments);
-KernelArguments job;
+const void *kernel;
+void **arguments;
 
-void run_thread()
+bool is_tuned(const void *function)
 {
-    kernel(job);
-    threads[threadIdx.x].ended = true;
+    for (int op = 0; op < OP_COUNT; op++)
+        for (int type = 0; type < TYPE_COUNT; type++)
+            for (const SumKind kind : {SUM_EXACT, SUM_FAST})
+                if (kernel_for(Operation(op), ElementType(type), kind).function == function)
+                    return true;
+    return function == delivery_function();
 }
 
-void run_block(unsigned width)
+void run_tuned_thread()
+{
+    reinterpret_cast<void (*)(KernelArguments)>(const_cast<void *>(kernel))(
+        *static_cast<KernelArguments *>(arguments[0]));
+    running->ended = true;
+}
+
+// The lab's kernels take up to four pointers or sizes. These go in registers, so more do no harm.
+void run_teaching_thread()
+{
+    uint64_t word[4] = {};
+    for (int i = 0; arguments[i]; i++)
+        memcpy(&word[i], arguments[i], sizeof *word);
+    reinterpret_cast<void (*)(uint64_t, uint64_t, uint64_t, uint64_t)>(const_cast<void *>(kernel))(
+        word[0], word[1], word[2], word[3]);
+    running->ended = true;
+}
+
+uint3 position(unsigned index, uint3 extent)
+{
+    return {index % extent.x, index / extent.x % extent.y, index / extent.x / extent.y};
+}
+
+void run_block(unsigned width, void (*run_thread)())
 {
     for (Thread *thread = threads; thread < threads + width; thread++) {
         getcontext(&thread->context);
@@ -39,9 +68,11 @@ void run_block(unsigned width)
         makecontext(&thread->context, run_thread, 0);
     }
     for (unsigned ended = 0; ended < width;) {
-        for (threadIdx.x = 0; threadIdx.x < width; threadIdx.x++) {
-            swapcontext(&scheduler, &threads[threadIdx.x].context);
-            ended += threads[threadIdx.x].ended;
+        for (unsigned index = 0; index < width; index++) {
+            threadIdx = position(index, blockDim);
+            running = &threads[index];
+            swapcontext(&scheduler, &running->context);
+            ended += running->ended;
         }
         if (ended % width != 0)
             abort(); // some threads ended while others wait at a barrier
@@ -60,7 +91,7 @@ Pack *aligned(Pack *address)
 
 void __syncthreads()
 {
-    swapcontext(&threads[threadIdx.x].context, &scheduler);
+    swapcontext(&running->context, &scheduler);
 }
 
 uint4 __ldg(const uint4 *from)
@@ -85,12 +116,18 @@ double __dadd_ru(double x, double y)
 cudaError_t cudaLaunchKernel(const void *func, dim3 grid, dim3 block, void **args,
                              size_t /*sharedMem*/, cudaStream_t /*stream*/)
 {
-    if (grid.x == 0 || block.x > BLOCK_THREADS)
+    const unsigned width = block.x * block.y * block.z;
+    const unsigned blocks = grid.x * grid.y * grid.z;
+    if (blocks == 0 || width == 0 || width > LARGEST_BLOCK)
         return cudaErrorInvalidConfiguration;
-    kernel = reinterpret_cast<void (*)(KernelArguments)>(const_cast<void *>(func));
-    job = *static_cast<KernelArguments *>(args[0]);
+    kernel = func;
+    arguments = args;
     gridDim = grid;
-    for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++)
-        run_block(block.x);
+    blockDim = block;
+    const auto run_thread = is_tuned(func) ? run_tuned_thread : run_teaching_thread;
+    for (unsigned index = 0; index < blocks; index++) {
+        blockIdx = position(index, gridDim);
+        run_block(width, run_thread);
+    }
     return cudaSuccess;
 }

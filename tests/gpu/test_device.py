@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 
 import harness
 
@@ -51,20 +50,13 @@ class Device(harness.Case):
 
     def test_more_than_2_to_the_32_elements_in_every_mode(self):
         n = 2**32 + 1029
-        (free_mib,) = self.first_gpu("memory.free")
-        if min(harness.available_memory(), int(free_mib) * 2**20) < 13 * n:
-            self.skipTest("needs 56 GB free on the card and on the host")
+        self.need_memory(13 * n)
         results = self.results(
             "--size", n, "--type", "f32", "--op", "addsum", "--backend", "cuda,cpu"
         )
         self.assertEqual([r["mode"] for r in results], [*harness.MODES, "host"])
         self.assertEqual({(r["n"], r["verified"]) for r in results}, {(n, True)})
         self.assertEqual(len({(r["sum"], r["digest"]) for r in results}), 1)
-
-    def sanitizer(self, tool, *options):
-        if not shutil.which("compute-sanitizer"):
-            self.skipTest("compute-sanitizer is not on PATH")
-        return ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *options]
 
     def test_kernels_are_clean_under_memcheck_and_racecheck(self):
         program = [harness.BUILD / "tests/gpu/test_kernels", "--small"]

@@ -17,10 +17,20 @@ done
 
 
 class Job(harness.Case):
-    def submit(self, launcher, expected, *options, links=()):
+    def setUp(self):
+        super().setUp()
         check = subprocess.run([CLUSTER, "--check"], capture_output=True, text=True, check=False)
         if check.returncode:
             self.skipTest(check.stderr.strip())
+
+    def test_the_lab_job_runs_lessons_on_one_gpu(self):
+        script = harness.ROOT / "jobs/lab.slurm"
+        self.execute(CLUSTER, "sbatch", "--wait", "-o", "log", script, "hello,coalescing")
+        log = (self.folder / "log").read_text()
+        self.assertIn("device sm_", log)
+        self.assertRegex(log, r"\ntuned .* 100 +ok\n")
+
+    def submit(self, launcher, expected, *options, links=()):
         script = harness.ROOT / "jobs/multigpu.slurm"
         self.execute(CLUSTER, "bash", "-c", SUBMIT, script, *options, VECSCALE_LAUNCHER=launcher)
 

@@ -112,6 +112,14 @@ ranks_by_host_are() {
     done
 }
 
+@test "the lab job runs lessons on one rank, however many GPUs it was given" {
+    use_emulator
+    ln -s "$emulated" vecscale
+    VECSCALE_BIN=$PWD submit 0 --gres=gpu:2 "$root/jobs/lab.slurm" coalescing,openmp --size 999 --format json
+    said "starting 1 rank(s)"
+    json_is '.rows[0] | .kernel // .threads' $'"strided"\n1'
+}
+
 @test "setup run submits the job where SLURM answers" {
     stand_in make '*' 'exit 0'
     SBATCH_OUTPUT=$PWD/log succeeds "$cluster" "$root/env/setup.sh" run "${small[@]}" --results "$PWD/results"

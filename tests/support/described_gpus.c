@@ -8,12 +8,23 @@
 
 enum { FREE_BYTES = (256 + 24) << 20 }; /* 24 MiB beyond the reserve */
 
+/* Small, so that short vectors reach them. */
+static const CardLimits LIMITS = {.multiprocessors = 3,
+                                  .warp_size = 32,
+                                  .threads_per_block = 1024,
+                                  .blocks_in_x = 5000,
+                                  .blocks_in_y = 3,
+                                  .resident_blocks = 8,
+                                  .resident_warps = 16,
+                                  .resident_threads = 512};
+
 Status gpu_list(GpuFacts gpus[MOST_GPUS], int *count)
 {
     const char *letters = getenv("DESCRIBED_GPUS");
     for (*count = 0; letters && letters[*count]; ++*count) {
         GpuFacts *gpu = &gpus[*count];
-        *gpu = (GpuFacts){.model = "Described", .memory_khz = 1000000, .bus_bits = 4000};
+        *gpu = (GpuFacts){
+            .model = "Described", .memory_khz = 1000000, .bus_bits = 4000, .limits = LIMITS};
         snprintf(gpu->uuid, sizeof gpu->uuid, "GPU-%c", letters[*count]);
         snprintf(gpu->pci, sizeof gpu->pci, "00ff:0%c:00.0", letters[*count]);
     }
@@ -47,7 +58,12 @@ static Status copy_again(void *state)
     return cpu_backend()->execute(state, &unused);
 }
 
-/* The emulator's build links the real one. */
+/* The emulator's build links the real ones of these two. */
+__attribute__((weak)) Status gpu_demonstrate(Demonstration which, const Classroom *room)
+{
+    return FAIL(STATUS_CANNOT_RUN, "a %s card cannot give lesson %d", room->gpu->model, (int)which);
+}
+
 __attribute__((weak)) const Backend *cuda_backend(Mode mode)
 {
     static Backend link;

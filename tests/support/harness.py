@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -73,6 +74,16 @@ class Case(unittest.TestCase):
         query = f"--query-gpu={','.join(fields)}"
         done = self.execute("nvidia-smi", query, "--format=csv,noheader,nounits")
         return done.stdout.splitlines()[0].split(", ")
+
+    def sanitizer(self, tool, *options):
+        if not shutil.which("compute-sanitizer"):
+            self.skipTest("compute-sanitizer is not on PATH")
+        return ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *options]
+
+    def need_memory(self, size):
+        (free_mib,) = self.first_gpu("memory.free")
+        if min(available_memory(), int(free_mib) * 2**20) < size:
+            self.skipTest(f"needs {size / 1e9:.0f} GB free on the card and on the host")
 
     def vecscale(self, *options, ranks=1, program=(VECSCALE,), share=True, **keywords):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks]

@@ -1,0 +1,31 @@
+/* What a GPU allows a launch, and what it has to run one with. */
+#ifndef VECSCALE_CORE_CARD_H
+#define VECSCALE_CORE_CARD_H
+
+#include <stdint.h>
+
+typedef struct {
+    int64_t multiprocessors;
+    int64_t warp_size;
+    int64_t threads_per_block;
+    int64_t blocks_in_x;
+    int64_t blocks_in_y;
+    int64_t resident_blocks; /* these three: on one multiprocessor */
+    int64_t resident_warps;
+    int64_t resident_threads;
+    int64_t registers_per_block;
+    int64_t registers_per_multiprocessor;
+    int64_t shared_bytes_per_block;
+    int64_t shared_bytes_per_multiprocessor;
+    int64_t constant_bytes;
+    int64_t memory_bytes;
+    int64_t copy_engines;
+} CardLimits;
+
+static inline double card_peak_gb_per_s(int64_t memory_khz, int64_t bus_bits)
+{
+    const double transfers_per_s = 2 * 1e3 * (double)memory_khz; /* double data rate */
+    return transfers_per_s * (double)bus_bits / 8 / 1e9;
+}
+
+#endif

@@ -1,0 +1,70 @@
+#include "host_memory.h"
+
+#include "core/bits.h"
+#include "core/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Under a limit, a byte too many kills the job. This is for page tables, buffers and threads. */
+enum { RESERVE_BYTES = 32 << 20, RESERVE_DIVISOR = 128 };
+
+/* The number after `label` at the start of a line, times `unit`; `absent` if there is none. */
+static uint64_t read_figure(const char *path, const char *label, uint64_t unit, uint64_t absent)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return absent;
+    uint64_t figure = absent;
+    char line[256];
+    while (figure == absent && fgets(line, sizeof line, file))
+        if (strncmp(line, label, strlen(label)) == 0) {
+            char *end;
+            const uint64_t value = strtoull(line + strlen(label), &end, 10);
+            figure = end == line + strlen(label) ? absent : value * unit;
+        }
+    fclose(file);
+    return figure;
+}
+
+/* SLURM sets the limit on the job, some levels above the task's own group. */
+static uint64_t tightest_limit(const char *mount, char *group, const char *file)
+{
+    uint64_t limit = UINT64_MAX;
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char *path = allocate_text("%s%s/%s", mount, group, file);
+        limit = min_u64(limit, read_figure(path, "", 1, UINT64_MAX));
+        free(path);
+    }
+    return limit;
+}
+
+static uint64_t cgroup_limit(void)
+{
+    uint64_t limit = UINT64_MAX;
+    FILE *groups = fopen("/proc/self/cgroup", "r");
+    if (!groups)
+        return limit;
+    char line[4096];
+    while (fgets(line, sizeof line, groups)) {
+        char *version_1 = strstr(line, ":memory:");
+        if (version_1)
+            limit = min_u64(limit,
+                            tightest_limit("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
+                                           "memory.limit_in_bytes"));
+        else if (strncmp(line, "0::", 3) == 0)
+            limit = min_u64(limit, tightest_limit("/sys/fs/cgroup", line + 3, "memory.max"));
+    }
+    fclose(groups);
+    return limit;
+}
+
+uint64_t host_memory_share(uint64_t on_this_kernel, uint64_t in_this_group)
+{
+    const uint64_t available = read_figure("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
+    const uint64_t in_use = read_figure("/proc/self/status", "RssAnon:", 1024, 0);
+    const uint64_t granted = cgroup_limit() / in_this_group;
+    return min_u64(available / on_this_kernel,
+                   less_u64(granted, in_use + RESERVE_BYTES + granted / RESERVE_DIVISOR));
+}

@@ -1,0 +1,10 @@
+#ifndef VECSCALE_HOST_MEMORY_H
+#define VECSCALE_HOST_MEMORY_H
+
+#include <stdint.h>
+
+/* The bytes that this process may still take: its share of what the kernel has available, and of
+ * its control group's limit. */
+uint64_t host_memory_share(uint64_t on_this_kernel, uint64_t in_this_group);
+
+#endif

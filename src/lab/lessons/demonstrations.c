@@ -1,0 +1,72 @@
+#include "lab/lessons/demonstrations.h"
+
+#include "core/memory.h"
+#include "core/reference.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Status add_on_device(const Classroom *room, DeviceVectors device, Slice part, cudaStream_t stream)
+{
+    const KernelChoice kernel = {.id = KERNEL_THREAD_PER_ELEMENT};
+    const size_t start = part.offset * type_size(room->task.type);
+    const DeviceVectors moved = {(char *)device.a + start, (char *)device.b + start,
+                                 (char *)device.c + start};
+    return launch_add(add_function(kernel.id, room->task.type),
+                      shape_for(kernel, part.count, &room->gpu->limits), moved, part.count, stream);
+}
+
+Status check_and_poison(const Classroom *room, DeviceVectors device)
+{
+    const Task *task = &room->task;
+    const ElementCheck check = reference_check_elements(FORMULA_ADD, task->type, task->a, task->b,
+                                                        task->c, (Slice){0, task->count}, 0);
+    if (check.wrong > 0)
+        return FAIL(STATUS_WRONG_ANSWER, "wrong answer: c[%" PRIu64 "] is not a + b",
+                    check.first_wrong);
+    memset(task->c, POISON_BYTE, vector_bytes(room));
+    CUDA_TRY(cudaMemset(device.a, POISON_BYTE, vector_bytes(room)));
+    CUDA_TRY(cudaMemset(device.b, POISON_BYTE, vector_bytes(room)));
+    CUDA_TRY(cudaMemset(device.c, POISON_BYTE, vector_bytes(room)));
+    return CUDA_STATUS(cudaDeviceSynchronize());
+}
+
+Status set_pinned(const Classroom *room, bool pinned)
+{
+    void *const vectors[] = {(void *)room->task.a, (void *)room->task.b, room->task.c};
+    for (size_t i = 0; i < LENGTH(vectors); i++)
+        TRY(pinned ? gpu_pin(vectors[i], vector_bytes(room)) : gpu_unpin(vectors[i]));
+    return STATUS_OK;
+}
+
+static Status allocate_cleared(void **memory, size_t bytes)
+{
+    CUDA_TRY(cudaMalloc(memory, bytes));
+    CUDA_TRY(cudaMemset(*memory, 0, bytes));
+    return CUDA_STATUS(cudaDeviceSynchronize());
+}
+
+Status gpu_demonstrate(Demonstration which, const Classroom *room)
+{
+    const struct {
+        Demonstrate *run;
+        size_t bytes;
+    } all[] = {
+        [DEMONSTRATE_HELLO] = {demonstrate_hello, HELLO_BYTES},
+        [DEMONSTRATE_INDEXING] = {demonstrate_indexing, room->task.count * sizeof(Trace)},
+        [DEMONSTRATE_MEMORY] = {demonstrate_memory,
+                                LONG_TABLE * sizeof(uint32_t) + 2 * room->gpu->cache_bytes},
+        [DEMONSTRATE_BLOCKING] = {demonstrate_blocking, vector_bytes(room)},
+        [DEMONSTRATE_STREAMS] = {demonstrate_streams, vector_bytes(room)},
+    };
+    DeviceVectors device = {0};
+    void **const vectors[] = {&device.a, &device.b, &device.c};
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < LENGTH(vectors) && status == STATUS_OK; i++)
+        status = allocate_cleared(vectors[i], all[which].bytes);
+    if (status == STATUS_OK)
+        status = all[which].run(room, device);
+    for (size_t i = 0; i < LENGTH(vectors) && status == STATUS_OK; i++)
+        status = CUDA_STATUS(cudaFree(*vectors[i]));
+    return status;
+}

@@ -1,0 +1,18 @@
+/* `vecscale lab`: the lessons, and the options that each takes. */
+#ifndef VECSCALE_LESSONS_LESSONS_H
+#define VECSCALE_LESSONS_LESSONS_H
+
+#include "request.h"
+#include "session.h"
+
+void list_lessons(Format format);
+
+/* Checks the options against the lesson, and fills in its own. */
+Status lesson_prepare(Options *options);
+
+bool lesson_needs_gpu(const Options *options);
+
+/* Collective, and the session is NULL for a lesson that needs no GPU. */
+Status lesson_run(const Options *options, const Session *session, const Request *request);
+
+#endif
