@@ -50,11 +50,10 @@ __device__ T combine(T a, T b)
     return F == FORMULA_TRIAD ? a + T{TRIAD_FACTOR} * b : a + b;
 }
 
-template <class T, Formula F, int PACKS, class Sum>
-__device__ void process_packs(const KernelArguments &job, uint64_t first, Sum &sum)
+template <Formula F, int PACKS, class T>
+__device__ void compute_packs(const KernelArguments &job, uint64_t first, T *values)
 {
     constexpr int COUNT = PACKS * PER_PACK<T>;
-    T values[COUNT];
     load_packs<PACKS>(job.a, job.head, first, values);
     if (READS_B<F>) {
         T addends[COUNT];
@@ -63,6 +62,13 @@ __device__ void process_packs(const KernelArguments &job, uint64_t first, Sum &s
         for (int i = 0; i < COUNT; i++)
             values[i] = combine<F>(values[i], addends[i]);
     }
+}
+
+template <class T, Formula F, int PACKS, class Sum>
+__device__ void process_packs(const KernelArguments &job, uint64_t first, Sum &sum)
+{
+    T values[PACKS * PER_PACK<T>];
+    compute_packs<F, PACKS>(job, first, values);
     if (F != FORMULA_NONE)
         store_packs<PACKS>(job.c, job.head, first, values);
     sum.add(values);
@@ -77,6 +83,17 @@ __device__ void process_element(const KernelArguments &job, uint64_t i, Sum &sum
     if (F != FORMULA_NONE)
         static_cast<T *>(job.c)[i] = value[0];
     sum.add(value);
+}
+
+template <class T, Formula F, class Sum>
+__device__ void process_head_and_tail(const KernelArguments &job, unsigned block_threads, Sum &sum)
+{
+    const uint64_t packed = job.packs * PER_PACK<T>;
+    const uint64_t threads = uint64_t{gridDim.x} * block_threads;
+#pragma unroll 1
+    for (uint64_t loose = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
+         loose < job.count - packed; loose += threads)
+        process_element<T, F>(job, loose < job.head ? loose : loose + packed, sum);
 }
 
 // Whole tiles without bounds checks, then the packs past the last tile, then the head and tail.
@@ -94,18 +111,38 @@ __device__ void walk(const KernelArguments &job, Sum &sum)
 #pragma unroll 1
     for (uint64_t pack = tiles * TILE + thread; pack < job.packs; pack += threads)
         process_packs<T, F, 1>(job, pack, sum);
-
-    const uint64_t packed = job.packs * PER_PACK<T>;
-#pragma unroll 1
-    for (uint64_t loose = thread; loose < job.count - packed; loose += threads)
-        process_element<T, F>(job, loose < job.head ? loose : loose + packed, sum);
+    process_head_and_tail<T, F>(job, BLOCK_THREADS, sum);
 }
 
-template <class T, Formula F, int PACKS>
-__global__ void __launch_bounds__(BLOCK_THREADS) map_kernel(const KernelArguments job)
+template <class T>
+__global__ void __launch_bounds__(BLOCK_THREADS) copy_kernel(const KernelArguments job)
 {
     NoSum nothing;
-    walk<T, F, PACKS>(job, nothing);
+    walk<T, FORMULA_COPY, 1>(job, nothing);
+}
+
+// The memory is faster when reads and writes come in bursts, so a block reads a whole tile before
+// it writes any. Threads past the tile only take up room: see Kernel::most_resident.
+constexpr unsigned BURST_PACKS = 512;
+constexpr unsigned RESIDENT_BURSTS = 3;
+
+template <class T, Formula F>
+__global__ void burst_kernel(const KernelArguments job)
+{
+#pragma unroll 1
+    for (uint64_t first = uint64_t{blockIdx.x} * BURST_PACKS; first < job.packs;
+         first += uint64_t{gridDim.x} * BURST_PACKS) {
+        const uint64_t pack = first + threadIdx.x;
+        const bool has_pack = threadIdx.x < BURST_PACKS && pack < job.packs;
+        T values[PER_PACK<T>] = {};
+        if (has_pack)
+            compute_packs<F, 1>(job, pack, values);
+        __syncthreads();
+        if (has_pack)
+            store_packs<1>(job.c, job.head, pack, values);
+    }
+    NoSum nothing;
+    process_head_and_tail<T, F>(job, blockDim.x, nothing);
 }
 
 // Enough to keep the memory busy. Left to aim for more, the compiler spills registers.
@@ -128,16 +165,22 @@ __global__ void delivery_kernel(const KernelArguments job)
 }
 
 // Packs are what a thread loads from each input before it uses any, to keep the memory busy.
-// A summing block pays to hand in its total, so it walks several tiles. With many more, the blocks
+// A summing block pays to hand in its total, so it takes several packs. With many more, the blocks
 // drift apart in memory, which costs bandwidth.
-constexpr int SUM_PACKS = 2;
+constexpr int SUM_PACKS = 4;
 constexpr int SUM_TILES = 4;
-constexpr int ADDSUM_PACKS = 1;
-constexpr int ADDSUM_TILES = 2;
+constexpr int ADDSUM_PACKS = 2;
+constexpr int ADDSUM_TILES = 1;
 
 Kernel shaped(void (*function)(KernelArguments), unsigned packs, unsigned tiles_per_block)
 {
-    return {reinterpret_cast<const void *>(function), packs * BLOCK_THREADS, tiles_per_block};
+    return {reinterpret_cast<const void *>(function), BLOCK_THREADS, packs * BLOCK_THREADS,
+            tiles_per_block, 0};
+}
+
+Kernel in_bursts(void (*function)(KernelArguments))
+{
+    return {reinterpret_cast<const void *>(function), BURST_PACKS, BURST_PACKS, 1, RESIDENT_BURSTS};
 }
 
 template <class T, class Sum>
@@ -145,15 +188,15 @@ Kernel typed_kernel_for(Operation op)
 {
     switch (op) {
     case OP_ADD:
-        return shaped(map_kernel<T, FORMULA_ADD, 1>, 1, 1);
+        return in_bursts(burst_kernel<T, FORMULA_ADD>);
     case OP_TRIAD:
-        return shaped(map_kernel<T, FORMULA_TRIAD, 1>, 1, 1);
+        return in_bursts(burst_kernel<T, FORMULA_TRIAD>);
     case OP_SUM:
         return shaped(sum_kernel<T, FORMULA_NONE, SUM_PACKS, Sum>, SUM_PACKS, SUM_TILES);
     case OP_ADDSUM:
         return shaped(sum_kernel<T, FORMULA_ADD, ADDSUM_PACKS, Sum>, ADDSUM_PACKS, ADDSUM_TILES);
     default:
-        return shaped(map_kernel<T, FORMULA_COPY, 1>, 1, 1);
+        return shaped(copy_kernel<T>, 1, 1);
     }
 }
 

@@ -31,9 +31,13 @@ typedef struct {
 } KernelArguments;
 
 typedef struct {
-    const void *function; /* for cudaLaunchKernel: any number of blocks of BLOCK_THREADS */
+    const void *function; /* for cudaLaunchKernel: any number of blocks */
+    unsigned threads;     /* in each */
     unsigned packs_per_tile;
     unsigned tiles_per_block; /* the number that suits it */
+    /* If not 0, more of its blocks on a multiprocessor only crowd the memory's queues. It then
+     * takes extra, idle threads, which keep them out. */
+    unsigned most_resident;
 } Kernel;
 
 Kernel kernel_for(Operation op, ElementType type, SumKind kind);

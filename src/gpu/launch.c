@@ -4,23 +4,33 @@
 #include "core/slice.h"
 #include "gpu/check.h"
 
-static Status count_resident_blocks(const void *function, uint64_t *blocks)
+static Status count_blocks_each(const Kernel *kernel, int *blocks)
 {
+    return CUDA_STATUS(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel->function,
+                                                                     (int)kernel->threads, 0));
+}
+
+static Status fit_to_card(Kernel *kernel, uint64_t *resident_blocks)
+{
+    enum { THREADS_FOR_EVERY_SCHEDULER = 128 };
     int device;
     int multiprocessors;
     int blocks_each;
     CUDA_TRY(cudaGetDevice(&device));
     CUDA_TRY(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    CUDA_TRY(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, function, BLOCK_THREADS, 0));
-    *blocks = (uint64_t)multiprocessors * (uint64_t)blocks_each;
+    TRY(count_blocks_each(kernel, &blocks_each));
+    while (kernel->most_resident && (unsigned)blocks_each > kernel->most_resident) {
+        kernel->threads += THREADS_FOR_EVERY_SCHEDULER;
+        TRY(count_blocks_each(kernel, &blocks_each));
+    }
+    *resident_blocks = (uint64_t)multiprocessors * (uint64_t)blocks_each;
     return STATUS_OK;
 }
 
 Status launcher_create(Launcher *launcher, Operation op, ElementType type, SumKind kind)
 {
     *launcher = (Launcher){.kernel = kernel_for(op, type, kind), .element_size = type_size(type)};
-    TRY(count_resident_blocks(launcher->kernel.function, &launcher->resident_blocks));
+    TRY(fit_to_card(&launcher->kernel, &launcher->resident_blocks));
     if (!operation_facts(op)->sums)
         return STATUS_OK;
 
@@ -70,18 +80,18 @@ static uint64_t blocks_for(const Launcher *launcher, uint64_t count)
                        kernel->tiles_per_block, launcher->resident_blocks);
 }
 
-static Status start(const void *function, uint64_t blocks, KernelArguments job, cudaStream_t stream)
+static Status start(const Kernel *kernel, uint64_t blocks, KernelArguments job, cudaStream_t stream)
 {
     const dim3 grid = {(unsigned)blocks, 1, 1};
-    const dim3 block = {BLOCK_THREADS, 1, 1};
+    const dim3 block = {kernel->threads, 1, 1};
     void *arguments[] = {&job};
-    return CUDA_STATUS(cudaLaunchKernel(function, grid, block, arguments, 0, stream));
+    return CUDA_STATUS(cudaLaunchKernel(kernel->function, grid, block, arguments, 0, stream));
 }
 
 Status launch_part(const Launcher *launcher, DeviceVectors vectors, uint64_t count,
                    cudaStream_t stream)
 {
-    return start(launcher->kernel.function, blocks_for(launcher, count),
+    return start(&launcher->kernel, blocks_for(launcher, count),
                  arguments_for(launcher, vectors, count), stream);
 }
 
@@ -90,7 +100,7 @@ Status launch_delivery(const Launcher *launcher, cudaStream_t stream)
     if (!launcher->result)
         return STATUS_OK;
     const KernelArguments job = {.total = launcher->total, .result = launcher->result_on_device};
-    return start(delivery_function(), 1, job, stream);
+    return start(&(Kernel){delivery_function(), .threads = BLOCK_THREADS}, 1, job, stream);
 }
 
 Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, cudaStream_t stream)
@@ -104,5 +114,5 @@ Status launch(const Launcher *launcher, DeviceVectors vectors, uint64_t count, c
     }
     KernelArguments job = arguments_for(launcher, vectors, count);
     job.result = launcher->result_on_device;
-    return start(launcher->kernel.function, blocks, job, stream);
+    return start(&launcher->kernel, blocks, job, stream);
 }
