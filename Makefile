@@ -38,9 +38,9 @@ clean: ## remove the build folder; records stay
 
 help: ## print this text
 	@echo Targets:
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
+	@LC_ALL=C sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | awk -F'\t' '{printf "  %-15s %s\n", $$1, $$2}'
 	@echo 'Variables (make NAME=value):'
-	@sed -n 's/^## \([A-Z_]*\): /\1\t/p' mk/config.mk mk/install.mk | awk -F'\t' '{printf "  %-12s %s\n", $$1, $$2}'
+	@LC_ALL=C sed -n 's/^## \([A-Z_]*\): /\1\t/p' mk/config.mk mk/install.mk | awk -F'\t' '{printf "  %-15s %s\n", $$1, $$2}'
 
 $(BUILD)/bin/vecscale: $(ENGINE_OBJECTS) $(GPU_OBJECTS)
 	$(call link,$(MPICC),$(ENGINE_LIBS))
@@ -110,6 +110,6 @@ mpi-is-there:
 	@command -v $(firstword $(MPICC)) >/dev/null || { echo "error: $(MPICC) not found;" \
 		"load an Open MPI module, run env/setup.sh build, or set MPICC" >&2; exit 1; }
 
-include mk/tests.mk mk/bench.mk mk/lint.mk mk/install.mk
+include mk/tests.mk mk/fuzz.mk mk/bench.mk mk/lint.mk mk/install.mk
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

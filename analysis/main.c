@@ -1,5 +1,7 @@
 /* vecscale-report: read, model, render. */
+#include "core/memory.h"
 #include "core/staged_file.h"
+#include "core/standard_output.h"
 #include "core/version.h"
 #include "output.h"
 #include "render/render.h"
@@ -174,7 +176,7 @@ static Status obey(int count, char **words, Samples *samples)
             settings_print_help();
         else
             print_version("vecscale-report");
-        return flush_standard_output();
+        return standard_output_flush();
     }
     TRY(output_check(&settings));
     return settings.command == COMPARE  ? report_comparison(&settings, samples)
@@ -184,6 +186,8 @@ static Status obey(int count, char **words, Samples *samples)
 
 int main(int argc, char **argv)
 {
+    staged_file_heed_signals();
+    out_of_memory_prefix = "vecscale-report: error";
     Samples samples = {0};
     const Status status = obey(argc - 1, argv + 1, &samples);
     samples_free(&samples);

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/staged_file.h"
+#include "core/standard_output.h"
 #include "render/plot.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ void output_open(Output *output, const char *path)
 Status output_close(Output *output)
 {
     if (!output->path)
-        return flush_standard_output();
+        return standard_output_flush();
     const bool lost = ferror(output->stream);
     const Status status = fclose(output->stream) != 0 || lost
                               ? FAIL(STATUS_CANNOT_RUN, "out of memory; report on fewer records")

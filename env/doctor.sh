@@ -110,7 +110,7 @@ check_launcher() {
 }
 
 check_account() {
-    local fault yours
+    local LC_ALL=C fault yours
     fault=$(account_fault)
     # Without an accounting database, only sbatch --test-only can tell.
     yours=$(timeout 20 sacctmgr -nP show associations user="$(id -un)" format=account 2>/dev/null </dev/null |

@@ -10,6 +10,7 @@ Usage: env/setup.sh run [vecscale options]   build, run the main job, print the 
        env/setup.sh test                     build and run make test
        env/setup.sh build                    build only
        env/setup.sh lint                     run make lint
+       env/setup.sh fuzz                     run make fuzz
 
 Each first installs the Debian or Ubuntu packages that are missing. Elsewhere, or without root or
 sudo, it names what to install or load. It never installs CUDA: without nvcc the build is CPU-only.
@@ -63,6 +64,7 @@ needs_of_test() {
     need required "Python 3 with NumPy" python3-numpy has_python_module numpy
     need optional "Chromium, to check the HTML report" "chromium fonts-dejavu-core" has chromium
     need optional "LaTeX, to compile the report" texlive-latex-base has pdflatex
+    need optional "locale sources, to test in Turkish and German" locales test -e /usr/share/i18n/locales/tr_TR
     need optional "man, to check the man pages" man-db has man
     # Installing Lmod would remove Environment Modules.
     has modulecmd || need optional "Lmod" lmod test -e "${LMOD_PKG:-/usr/share/lmod/lmod}/init/bash"
@@ -81,6 +83,15 @@ needs_of_lint() {
     need required "shellcheck" shellcheck has shellcheck
     has ruff || need required "ruff, or Python's venv to fetch it" python3-venv \
         has_python_module ensurepip
+}
+
+needs_of_fuzz() {
+    need required "clang with libFuzzer" "clang libclang-rt-dev" has_libfuzzer
+}
+
+has_libfuzzer() {
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -fsanitize=fuzzer -x c - -o /dev/null 2>/dev/null
 }
 
 # Its package conflicts with Lmod's, so the tests get a copy that is only unpacked.
@@ -151,7 +162,7 @@ slurm_answers() {
 command=${1:-}
 case $command in
 run | build) needs_of_build ;;
-test | lint)
+test | lint | fuzz)
     needs_of_build
     "needs_of_$command"
     ;;
@@ -176,5 +187,5 @@ test)
     unpack_environment_modules
     build test
     ;;
-lint) build lint ;;
+lint | fuzz) build "$command" ;;
 esac

@@ -8,6 +8,10 @@ root=$(realpath "$root")
 source "$root/env/lib/site.sh"
 # shellcheck source=jobs/lib/allocation.sh
 source "$root/jobs/lib/allocation.sh"
+# shellcheck source=env/lib/paths.sh
+source "$root/env/lib/paths.sh"
+# shellcheck source=jobs/lib/messages.sh
+source "$root/jobs/lib/messages.sh"
 # shellcheck source=jobs/lib/launcher.sh
 source "$root/jobs/lib/launcher.sh"
 
@@ -56,5 +60,9 @@ check_options() {
     if [[ " $* " =~ \ (-h|--help|--version|--dry-run)\  ]]; then
         echo "$answer"
         exit 0
+    fi
+    if ((${SLURM_RESTART_COUNT:-0} > 0)) && output_is_input "$@"; then
+        die "this job was requeued, and its first run may have replaced an input with --output;" \
+            "check that file, and submit again"
     fi
 }

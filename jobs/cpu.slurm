@@ -45,6 +45,9 @@ thread_counts() {
 enter_site
 find_program vecscale
 check_options --backend cpu "$@"
+if output_is_input "$@"; then
+    failure_status=2 die "each run of the sweep would read what the last one wrote; give --output a new name"
+fi
 unset OMP_NUM_THREADS # it would win over the sweep
 survey_cpus
 

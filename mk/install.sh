@@ -2,6 +2,7 @@
 # For make install: mk/install.sh PROGRAMS-FOLDER VERSION [MODULE...]
 set -euo pipefail
 umask 022
+export LC_ALL=C # in Turkish, [a-z] leaves out i
 
 readonly WHATIS="verified vector benchmarks and scaling studies on GPU clusters"
 programs=$1 version=$2 modules=("${@:3}")

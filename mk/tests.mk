@@ -1,10 +1,11 @@
-.PHONY: test test-gpu test-programs portability
+.PHONY: test test-sanitized test-gpu test-programs portability
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 ORACLE_TESTS := $(wildcard tests/oracle/*.py)
 HARD_DATA := $(call objects,tests/support/hard_data.c)
 FLEET := $(call objects,tests/support/fleet.c $(wildcard analysis/model/*.c analysis/health/*.c))
 FAULTY := $(BUILD)/tests/vecscale-faulty
+ACCUMULATE := $(BUILD)/tests/accumulate
 DESCRIBED := $(BUILD)/tests/vecscale-described
 GPU_KERNEL_TEST := $(BUILD)/tests/gpu/test_kernels
 NVTX_LISTENER := $(BUILD)/tests/nvtx_listener.so
@@ -13,9 +14,20 @@ GPU_OPEN_TEST := $(BUILD)/tests/emulator/test_gpu_open
 EMULATED := $(if $(NVCC),$(GPU_OPEN_TEST) $(BUILD)/tests/vecscale-emulated $(GPU_KERNEL_TEST)-emulated $(NVTX_LISTENER))
 RUN_TESTS = VECSCALE_BUILD='$(abspath $(BUILD))' tests/run.sh
 
-test: all $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED) ## run every test that needs no GPU
-	@$(RUN_TESTS) $(UNIT_TESTS) $(filter $(GPU_OPEN_TEST),$(EMULATED)) $(wildcard tests/cli/*.bats) \
-		$(wildcard tests/report/*.py) $(ORACLE_TESTS) $(wildcard tests/slurm/*.bats)
+CPU_TEST_PROGRAMS := $(UNIT_TESTS) $(ACCUMULATE) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED)
+# Of the programs, and then of the scripts. The slowest come first, as suites run side by side.
+PROGRAM_SUITES := $(ORACLE_TESTS) $(wildcard tests/report/*.py tests/cli/*.bats tests/unit/*.py) \
+	$(UNIT_TESTS) $(filter $(GPU_OPEN_TEST),$(EMULATED))
+SCRIPT_SUITES := $(wildcard tests/slurm/*.bats tests/scripts/*.bats)
+SUITES = $(SCRIPT_SUITES) $(PROGRAM_SUITES)
+
+test: all $(CPU_TEST_PROGRAMS) ## run every test that needs no GPU
+	@$(RUN_TESTS) $(SUITES)
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized: ## run the programs' tests on a CPU-only build with ASan and UBSan
+	@VECSCALE_TEST_SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized NVCC= REQUIRE_CUDA= \
+		CFLAGS='-O1 -g $(SANITIZERS)' LDFLAGS='$(LDFLAGS) $(SANITIZERS)' 'SUITES=$$(PROGRAM_SUITES)'
 
 test-gpu: nvcc-is-there all $(GPU_KERNEL_TEST) $(FAULTY) ## run the tests that need a GPU
 	@$(BUILD)/bin/vecscale topo --backend cuda
@@ -25,7 +37,7 @@ portability: ## build and test with CUDA 12 and 13, Open MPI 4 and 5, and for aa
 	@tests/portability.sh '$(abspath $(BUILD))/portability'
 
 # All that can be compiled here, whether or not it can run.
-test-programs: $(UNIT_TESTS) $(FAULTY) $(DESCRIBED) $(FAKE_NVML) $(EMULATED) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
+test-programs: $(CPU_TEST_PROGRAMS) $(if $(NVCC),$(GPU_KERNEL_TEST)) bench-programs
 
 $(call objects,tests/support/faults.c): private COMPILER = $(MPICC)
 $(call objects,tests/gpu/test_kernels.c tests/emulator/runtime.c tests/emulator/test_gpu_open.c): private LAYER_FLAGS = $(CUDA_CFLAGS)
@@ -37,9 +49,12 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.c.o $(HARD_DATA) $(FLEET) $(call objec
 		$(call objects,analysis/read/lines.c analysis/read/values.c) $(CPU_OBJECTS) $(CORE_OBJECTS)
 	$(call link,$(CC),-fopenmp $(HWLOC_LIBS) -lcmocka)
 
-WRAP_BACKENDS := -Wl,--wrap=cpu_backend,--wrap=cuda_backend
+WRAP_FOR_FAULTS := $(addprefix -Xlinker --wrap=,cpu_backend cuda_backend mmap fsync rename)
 $(FAULTY): $(call objects,tests/support/faults.c) $(ENGINE_OBJECTS) $(GPU_OBJECTS)
-	$(call link,$(MPICC),$(WRAP_BACKENDS) $(ENGINE_LIBS))
+	$(call link,$(MPICC),$(WRAP_FOR_FAULTS) $(ENGINE_LIBS))
+
+$(ACCUMULATE): $(call objects,tests/support/accumulate.c) $(CORE_OBJECTS)
+	$(call link,$(CC),)
 
 $(DESCRIBED): $(call objects,tests/support/described_gpus.c) $(ENGINE_OBJECTS)
 	$(call link,$(MPICC),$(ENGINE_LIBS))
@@ -71,8 +86,8 @@ $(BUILD)/obj/%.cu.host.o: %.cu tests/emulator/device.h $(BUILD)/settings
 	$(Q)$(CXX) -x c++ -std=c++17 -Isrc $(CUDA_AS_CXX) $(CUDA_CFLAGS) $(WARNINGS) $(CFLAGS) -O1 \
 		$(STRICT_MATH) -fno-strict-aliasing -MMD -MP -c -o $@ $<
 
-$(BUILD)/tests/vecscale-emulated: $(ENGINE_OBJECTS) $(EMULATOR_OBJECTS)
-	$(call link,$(MPICC),$(ENGINE_LIBS))
+$(BUILD)/tests/vecscale-emulated: $(call objects,tests/support/faults.c) $(ENGINE_OBJECTS) $(EMULATOR_OBJECTS)
+	$(call link,$(MPICC),$(WRAP_FOR_FAULTS) $(ENGINE_LIBS))
 
 $(GPU_KERNEL_TEST)-emulated: $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(EMULATOR_OBJECTS) \
 		$(CPU_OBJECTS) $(CORE_OBJECTS)

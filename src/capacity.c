@@ -1,6 +1,7 @@
 #include "capacity.h"
 
 #include "core/bits.h"
+#include "core/number.h"
 #include "host_memory.h"
 
 #include <string.h>
@@ -19,17 +20,31 @@ static uint64_t ranks_on_this_kernel(const Session *session)
     return *me->boot_id ? 1 + others : (uint64_t)session->cluster->local_size;
 }
 
+/* Collective. */
+static Room least_room(const Session *session, uint64_t mine)
+{
+    const Cluster *cluster = session->cluster;
+    Room room = {.bytes = cluster_least(mine)};
+    const uint64_t rank = cluster_least(mine == room.bytes ? (uint64_t)cluster->rank : UINT64_MAX);
+    const int used =
+        snprintf(room.text, sizeof room.text, "%s is free", format_bytes(room.bytes).text);
+    if (cluster->size > 1)
+        snprintf(room.text + used, sizeof room.text - (size_t)used, " for rank %d on %s", (int)rank,
+                 session->ranks[rank].host);
+    return room;
+}
+
 Status capacity_measure(const Session *session, Capacity *capacity)
 {
     const uint64_t host =
         host_memory_share(ranks_on_this_kernel(session), (uint64_t)session->cluster->local_size);
-    *capacity = (Capacity){.host = cluster_least(host)};
+    *capacity = (Capacity){.host = least_room(session, host)};
     if (!session->uses_gpu)
         return STATUS_OK;
 
     uint64_t free_bytes = 0;
     TOGETHER(session->cluster, gpu_free_bytes(&free_bytes));
-    capacity->gpu =
-        cluster_least(less_u64(free_bytes, GPU_RESERVE_BYTES) / (uint64_t)session->me->gpu_users);
+    capacity->gpu = least_room(session, less_u64(free_bytes, GPU_RESERVE_BYTES) /
+                                            (uint64_t)session->me->gpu_users);
     return STATUS_OK;
 }

@@ -4,10 +4,15 @@
 
 #include "session.h"
 
-/* The least of any rank, in bytes. */
+/* The least that any rank has. */
 typedef struct {
-    uint64_t host;
-    uint64_t gpu;
+    uint64_t bytes;
+    char text[HOST_LENGTH + 64]; /* for messages: "3 GiB is free for rank 5 on n2" */
+} Room;
+
+typedef struct {
+    Room host;
+    Room gpu;
 } Capacity;
 
 /* Collective. */

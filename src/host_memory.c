@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
-/* Under a limit, a byte too many kills the job. This is for page tables, buffers and threads. */
+/* A byte too many gets the job killed. This is for page tables, buffers and threads. */
 enum { RESERVE_BYTES = 32 << 20, RESERVE_DIVISOR = 128 };
 
 /* The number after `label` at the start of a line, times `unit`; `absent` if there is none. */
@@ -60,11 +61,21 @@ static uint64_t cgroup_limit(void)
     return limit;
 }
 
+/* ulimit -v, which some sites derive from the job's memory. */
+static uint64_t address_space_left(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0)
+        return UINT64_MAX;
+    return less_u64(limit.rlim_cur, read_figure("/proc/self/status", "VmSize:", 1024, 0));
+}
+
 uint64_t host_memory_share(uint64_t on_this_kernel, uint64_t in_this_group)
 {
     const uint64_t available = read_figure("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
     const uint64_t in_use = read_figure("/proc/self/status", "RssAnon:", 1024, 0);
     const uint64_t granted = cgroup_limit() / in_this_group;
-    return min_u64(available / on_this_kernel,
-                   less_u64(granted, in_use + RESERVE_BYTES + granted / RESERVE_DIVISOR));
+    const uint64_t share = min_u64(available / on_this_kernel, less_u64(granted, in_use));
+    const uint64_t room = min_u64(share, address_space_left());
+    return less_u64(room, RESERVE_BYTES + room / RESERVE_DIVISOR);
 }

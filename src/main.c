@@ -1,4 +1,6 @@
+#include "cluster/watchdog.h"
 #include "core/staged_file.h"
+#include "core/standard_output.h"
 #include "core/version.h"
 #include "inventory.h"
 #include "lessons/lessons.h"
@@ -50,7 +52,7 @@ static Status answer_alone(const Options *options)
         TRY(lesson_run(options, NULL, NULL));
     else
         list_lessons((Format)options->format);
-    return flush_standard_output();
+    return standard_output_flush();
 }
 
 /* Collective. */
@@ -78,7 +80,23 @@ static Status work_together(const Cluster *cluster, const Options *options)
     else if (status == STATUS_OK)
         topo(&session);
     session_close(&session);
-    return first_failure(status, cluster_agree(cluster, flush_standard_output()));
+    return first_failure(status, cluster_agree(cluster, standard_output_flush()));
+}
+
+/* Under a launcher even a usage error goes through MPI, so that it is printed once. */
+static Status join_and_work(const Options *options, Status parsed)
+{
+    const Status diverted = standard_output_divert();
+    Cluster cluster;
+    cluster_join(&cluster);
+    watchdog_allow(options_timeout(options, 0));
+    Status status = cluster_agree(&cluster, first_failure(diverted, parsed));
+    if (status == STATUS_OK)
+        status = work_together(&cluster, options);
+    standard_output_divert();
+    watchdog_allow(options_timeout(options, 0));
+    cluster_leave(&cluster);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -86,25 +104,17 @@ int main(int argc, char **argv)
     /* Launchers give us a terminal; line by line, messages would land inside the table. */
     static char output_buffer[1 << 16];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* number GPUs as SLURM and nvidia-smi do */
+    staged_file_heed_signals();
     Options options;
     Status status = options_parse(argc, argv, &options);
     if (status == STATUS_OK && options.lesson)
         status = lesson_prepare(&options);
-    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* number GPUs as SLURM and nvidia-smi do */
-    /* Under a launcher even a usage error goes through MPI, so that it is printed once. */
-    if (status == STATUS_OK ? !needs_mpi(&options) : !cluster_launched()) {
-        if (status == STATUS_OK)
-            status = answer_alone(&options);
-        if (status != STATUS_OK)
-            fprintf(stderr, "vecscale: error: %s\n", failure_text());
-        return (int)status;
-    }
-
-    Cluster cluster;
-    cluster_join(&cluster);
-    status = cluster_agree(&cluster, status);
+    if (status == STATUS_OK ? needs_mpi(&options) : cluster_launched())
+        return (int)join_and_work(&options, status);
     if (status == STATUS_OK)
-        status = work_together(&cluster, &options);
-    cluster_leave(&cluster);
+        status = answer_alone(&options);
+    if (status != STATUS_OK)
+        fprintf(stderr, "vecscale: error: %s\n", failure_text());
     return (int)status;
 }

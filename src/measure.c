@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WARM_UPS = 3, MOST_DEFAULT_REPS = 100, LARGEST_BATCH = 4096 };
+enum { MOST_WARM_UPS = 3, MOST_DEFAULT_REPS = 100, LARGEST_BATCH = 4096, SMALL_BYTES = 1 << 30 };
 
 static const double WARM_UP_SECONDS = 0.1;
 static const double DEFAULT_TIMED_SECONDS = 0.5;
@@ -110,7 +110,11 @@ static Status warm_up(Trial *trial, int *default_reps)
     const double shortest =
         trial->item->probe ? SHORTEST_HEALTH_REPETITION_SECONDS : SHORTEST_REPETITION_SECONDS;
     trial->batch = 1;
-    for (int round = 0; round < MOST_WARM_UPS && spent < WARM_UP_SECONDS; round++) {
+    /* A small case that took long has paid for start-up, and says nothing of its batch yet. */
+    const Case *item = trial->item;
+    const bool is_small =
+        bytes_moved(item->op, item->type, item->n) / (uint64_t)trial->cluster->size < SMALL_BYTES;
+    for (int round = 0; round < MOST_WARM_UPS && (spent < WARM_UP_SECONDS || is_small); round++) {
         TRY(repeat_once(trial, &lap));
         cluster_greatest_each(&lap.whole, 1);
         spent += lap.whole * trial->batch;

@@ -63,6 +63,9 @@ static const Option table[] = {
      .help = "most cores for a rank (default: its share of those granted)"},
     {"--expect-ranks", "N", AT(COUNT, expect_ranks), .least = 1, .most = INT_MAX,
      .help = "fail unless MPI has this many ranks"},
+    {"--timeout", "SECONDS", AT(COUNT, timeout), .most = INT_MAX,
+     .help = "end the job if a rank holds up the others for so long\n"
+             "(default 120, and 20 more for each GB; 0 for never)"},
     {"--results", "DIR", AT(TEXT, results),
      .help = "where the record goes (default results)"},
     {"--format", "NAME", AT(NAME, format), .names = format_name,
@@ -95,7 +98,7 @@ static const char *command_name(int command)
 
 Status options_parse(int argc, char **argv, Options *options)
 {
-    *options = (Options){.results = "results", .seed = 1};
+    *options = (Options){.results = "results", .seed = 1, .timeout = UINT64_MAX};
     char **words = argv + 1;
     int operands;
     TRY(arguments_parse(table, argc - 1, words, options, &operands));
@@ -116,6 +119,13 @@ Status options_parse(int argc, char **argv, Options *options)
                     words[most]);
     options->lesson = operands == 2 ? words[1] : NULL;
     return STATUS_OK;
+}
+
+uint64_t options_timeout(const Options *options, uint64_t bytes)
+{
+    enum { BASE_SECONDS = 120, SLOWEST_BYTES_A_SECOND = 50000000 };
+    return options->timeout != UINT64_MAX ? options->timeout
+                                          : BASE_SECONDS + bytes / SLOWEST_BYTES_A_SECOND;
 }
 
 void options_print_help(FILE *out)

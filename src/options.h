@@ -37,6 +37,7 @@ typedef struct {
     uint64_t chunk_bytes;
     uint64_t cores;
     uint64_t expect_ranks;
+    uint64_t timeout; /* here 0 is no limit; use options_timeout */
     int simd;
     int format;
     bool share_gpus;
@@ -50,5 +51,8 @@ typedef struct {
 
 Status options_parse(int argc, char **argv, Options *options);
 void options_print_help(FILE *out);
+
+/* Seconds for a step that may go through so many bytes. */
+uint64_t options_timeout(const Options *options, uint64_t bytes);
 
 #endif

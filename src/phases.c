@@ -1,5 +1,7 @@
 #include "phases.h"
 
+#include "cluster/watchdog.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -14,9 +16,10 @@ static bool in_phase;
 
 void phase_begin(const char *phase, const char *subject)
 {
-    char name[128];
+    char name[192];
     snprintf(name, sizeof name, "%s%s%s", phase, *subject ? ": " : "", subject);
     phase_end();
+    watchdog_note(name);
     nvtxRangePushA(name);
     in_phase = true;
 }

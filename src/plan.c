@@ -61,8 +61,8 @@ static Status check_launch(const Planner *planner, const Case *item)
     const uint64_t held =
         item->mode == MODE_MAPPED ? 0 : ring.chunk_elements * (uint64_t)ring.slots;
     const uint64_t spare =
-        min_u64(planner->capacity.gpu - bytes_moved(item->op, item->type, held),
-                planner->capacity.host -
+        min_u64(planner->capacity.gpu.bytes - bytes_moved(item->op, item->type, held),
+                planner->capacity.host.bytes -
                     host_bytes_each(planner, item->type) * divide_up(item->n, ranks_of(planner)));
     if (partials <= (double)spare)
         return STATUS_OK;
@@ -79,14 +79,14 @@ static Status check_gpu_memory(const Planner *planner, const Case *item)
     const Ring ring = longest_ring(planner, item);
     const uint64_t held = ring.chunk_elements * (uint64_t)ring.slots;
     const uint64_t needed = bytes_moved(item->op, item->type, held);
-    if (needed <= planner->capacity.gpu)
+    if (needed <= planner->capacity.gpu.bytes)
         return STATUS_OK;
-    failure_set("%s needs %s of GPU memory for each rank, and %s is free", case_name(item).text,
-                format_bytes(needed).text, format_bytes(planner->capacity.gpu).text);
+    failure_set("%s needs %s of GPU memory for each rank, and %s", case_name(item).text,
+                format_bytes(needed).text, planner->capacity.gpu.text);
     if (item->mode == MODE_STREAMED)
         return FAIL(STATUS_CANNOT_RUN, "%s; lower --chunk or --streams", failure_text());
     const uint64_t largest =
-        largest_size(planner, planner->capacity.gpu, bytes_moved(item->op, item->type, 1));
+        largest_size(planner, planner->capacity.gpu.bytes, bytes_moved(item->op, item->type, 1));
     return FAIL(STATUS_CANNOT_RUN, "%s; use %s%sat most %s", failure_text(),
                 item->mode == MODE_LINK || item->probe ? ""
                 : item->weak                           ? "--mode streamed, or "
@@ -225,9 +225,9 @@ static bool checks_health(const Planner *planner)
 
 static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size, bool weak)
 {
-    uint64_t bytes = planner->capacity.host / 4 * 3; /* a workstation has other work to do */
+    uint64_t bytes = planner->capacity.host.bytes / 4 * 3; /* a workstation has other work to do */
     if (planner->session->uses_gpu)
-        bytes = min_u64(bytes, planner->capacity.gpu);
+        bytes = min_u64(bytes, planner->capacity.gpu.bytes);
     uint64_t n = size;
     while (n > ranks_of(planner) &&
            n > largest_size(planner, bytes, host_bytes_each(planner, type)))
@@ -244,14 +244,14 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t si
     const uint64_t n =
         planner->request->size_is_default ? shrink_to_fit(planner, type, size, weak) : size;
     const uint64_t each = host_bytes_each(planner, type);
-    const uint64_t limit = largest_size(planner, planner->capacity.host, each);
+    const uint64_t limit = largest_size(planner, planner->capacity.host.bytes, each);
     if (n > limit)
         return FAIL(STATUS_CANNOT_RUN,
-                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s is "
-                    "free; ask for more memory%s, or use at most %s",
+                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s; ask "
+                    "for more memory%s, or use at most %s",
                     n, type_name((int)type),
                     format_bytes(each * divide_up(n, ranks_of(planner))).text,
-                    format_bytes(planner->capacity.host).text, weak ? "" : " or nodes",
+                    planner->capacity.host.text, weak ? "" : " or nodes",
                     size_advice(planner, weak, limit).text);
 
     const size_t first_case = planner->plan->case_count;

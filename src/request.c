@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_SIZE = 1 << 28 };
+enum { DEFAULT_SIZE = 1 << 28, MOST_CASES = 1 << 17 };
 
 static List given_or_all(const List *given, uint64_t count)
 {
@@ -167,6 +167,23 @@ static Status check_kernels(const Options *options, const Request *request)
     return STATUS_OK;
 }
 
+/* An upper bound, which takes every operation to have a sum and a case on the CPU. */
+static Status check_case_count(const Request *request)
+{
+    double launches = 0;
+    for (int i = 0; i < request->kernels.count; i++) {
+        const KernelId id = (KernelId)request->kernels.value[i];
+        launches += id == KERNEL_TUNED ? request->ops.count * request->sum_kinds.count
+                                       : (kernel_takes_block(id) ? request->blocks.count : 1) *
+                                             (kernel_takes_grid(id) ? request->grids.count : 1);
+    }
+    const double cases = launches * (request->modes.count + 1) * request->types.count *
+                         (request->sizes.count + request->sizes_per_rank.count);
+    if (cases <= MOST_CASES)
+        return STATUS_OK;
+    return FAIL(STATUS_BAD_INPUT, "the lists multiply to over %d cases; split the run", MOST_CASES);
+}
+
 Status request_resolve(const Options *options, Request *request)
 {
     if (options->command == COMMAND_HEALTH)
@@ -188,6 +205,7 @@ Status request_resolve(const Options *options, Request *request)
     if (request->size_is_default)
         request->sizes = only(request->teaches ? MODEST_SIZE : DEFAULT_SIZE);
     TRY(check_kernels(options, request));
+    TRY(check_case_count(request));
 
     request->adds_ceilings =
         !options->ops.count && !options->a && !options->output && has_host_to_host_mode(request);

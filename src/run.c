@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "cluster/npy_io.h"
+#include "cluster/watchdog.h"
 #include "phases.h"
 #include "plan.h"
 #include "print.h"
@@ -71,6 +72,10 @@ static Status run_workload(Run *run, const Workload *workload, Vectors *vectors)
 {
     const Cluster *cluster = run->session->cluster;
     const Case *cases = &run->plan.cases[workload->first_case];
+    /* Files come through one file system, however many ranks read them. */
+    const Options *options = run->session->options;
+    const uint64_t sharers = options->a || options->output ? 1 : (uint64_t)cluster->size;
+    watchdog_allow(options_timeout(options, bytes_moved(OP_ADD, cases->type, cases->n) / sharers));
     TOGETHER(cluster, fill_vectors(run, workload, vectors));
 
     /* Before any kernel has had the chance to damage the inputs. */
@@ -90,7 +95,7 @@ static Status run_workload(Run *run, const Workload *workload, Vectors *vectors)
         }
         TOGETHER(cluster, keep_outcome(run, &outcome));
     }
-    if (run->session->options->output && run->wrong_cases == 0)
+    if (options->output && run->wrong_cases == 0)
         TRY(write_output(run, cases, vectors));
     return STATUS_OK;
 }
@@ -106,8 +111,10 @@ static Status run_plan(Run *run)
     TOGETHER(cluster, cluster->rank == 0
                           ? results_open(&run->results, session, run->plan.case_count)
                           : STATUS_OK);
+    watchdog_use_folder(cluster, session->options->results);
     if (session->options->output)
-        TRY(npy_check_writable(cluster, session->options->output));
+        TRY(npy_check_writable(cluster, session->options->output,
+                               run->plan.cases->n * type_size(run->plan.cases->type)));
 
     for (size_t i = 0; i < run->plan.workload_count; i++) {
         Vectors vectors = {0};
@@ -139,10 +146,9 @@ Status run(const Session *session, const Request *request, Printer *print)
                       state.plan.case_count,
                       session->options->output ? "; --output was not written" : "");
     status = cluster_agree(cluster, status);
-    if (state.results.count > 0) {
-        cluster_let_messages_out();
+    cluster_begin_output(cluster);
+    if (state.results.count > 0)
         print(&state.results, stdout);
-    }
     results_close(&state.results);
     plan_free(&state.plan);
     return status;

@@ -39,9 +39,9 @@ _Static_assert((int)UNKNOWN == (int)NO_COUNT, "an unknown GPU or NUMA node print
 
 void topo(const Session *session)
 {
+    cluster_begin_output(session->cluster);
     if (session->cluster->rank != 0)
         return;
-    cluster_let_messages_out();
     Listing listing;
     listing_begin(&listing, stdout, (Format)session->options->format, "ranks", fields);
     for (int rank = 0; rank < session->cluster->size; rank++) {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs test programs, .bats files and .py files, all of which speak TAP, and counts the results.
+# VECSCALE_TEST_JOBS suites run at once (2), and then those with a line that starts "# Runs alone".
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 1
 
@@ -21,7 +22,13 @@ PYTHON=${PYTHON:-python3}
 "$PYTHON" -c 'import numpy' 2>/dev/null || PYTHON=/usr/bin/python3
 export PYTHON
 
-run_suite() {
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+
+# Open MPI never frees what it allocates, so only the programs without it are checked for leaks.
+for name in vecscale{,-faulty,-described}; do echo detect_leaks=0 >"$logs/$name.options"; done
+
+speak_tap() {
     case $1 in
     *.bats) bats --tap "$1" ;;
     *.py) "$PYTHON" -u tests/support/tap.py "$1" ;;
@@ -29,23 +36,51 @@ run_suite() {
     esac
 }
 
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
-passed=0 failed=0 skipped=0
-for suite; do
-    echo "# $suite"
-    started=$SECONDS
+# run_suite NUMBER SUITE: prints its log whole, and leaves its counts.
+run_suite() {
+    local log=$logs/$1 started=$SECONDS status skips passes failures
+    # Open MPI jobs that start together race for a shared session folder.
+    export OMPI_MCA_orte_tmpdir_base=$log.mpi
+    # In files, a sanitizer's finding fails the suite even where a test expects a failure.
+    export ASAN_OPTIONS=log_path=$log.finding:include_if_exists=$logs/%b.options
+    export UBSAN_OPTIONS=log_path=$log.finding:print_stacktrace=1:exitcode=99
+    mkdir "$log.mpi"
     # Some versions of cmocka mark a skipped test "not ok".
-    run_suite "$suite" </dev/null 2>&1 | sed -uE 's/^not (ok [0-9]+ # SKIP)/\1/' | tee "$log"
+    speak_tap "$2" </dev/null 2>&1 | sed -E 's/^not (ok [0-9]+ # SKIP)/\1/' >"$log"
     status=$?
-    skips=$(grep -ciE '^ok [0-9].*# skip' "$log")
+    skips=$(LC_ALL=C grep -ciE '^ok [0-9].*# skip' "$log")
     passes=$(($(grep -cE '^ok [0-9]' "$log") - skips))
     failures=$(grep -cE '^not ok [0-9]' "$log")
-    if ((failures == 0 && (status != 0 || passes + skips == 0))); then
-        echo "not ok - $suite ran no test, or ended with status $status"
+    if cat "$log".finding.* >>"$log" 2>/dev/null; then
+        echo "not ok - $2 has a sanitizer's finding" >>"$log"
+        failures=$((failures + 1))
+    elif ((failures == 0 && (status != 0 || passes + skips == 0))); then
+        echo "not ok - $2 ran no test, or ended with status $status" >>"$log"
         failures=1
     fi
-    echo "# $((SECONDS - started)) s"
+    echo "$passes $failures $skips" >"$log.counts"
+    printf '# %s\n%s\n# %d s\n' "$2" "$(<"$log")" $((SECONDS - started))
+}
+
+runs_alone() {
+    [[ $1 == *.bats || $1 == *.py ]] && grep -q '^# Runs alone' "$1"
+}
+
+suites=("$@")
+for index in "${!suites[@]}"; do
+    runs_alone "${suites[index]}" && continue
+    while (($(jobs -pr | wc -l) >= ${VECSCALE_TEST_JOBS:-2})); do wait -n; done
+    run_suite "$index" "${suites[index]}" &
+done
+wait
+for index in "${!suites[@]}"; do
+    if runs_alone "${suites[index]}"; then (run_suite "$index" "${suites[index]}"); fi
+done
+
+passed=0 failed=0 skipped=0
+for index in "${!suites[@]}"; do
+    passes=0 failures=1 skips=0 # if it left no counts
+    read -r passes failures skips <"$logs/$index.counts"
     passed=$((passed + passes)) failed=$((failed + failures)) skipped=$((skipped + skips))
 done
 echo "$passed passed, $failed failed, $skipped skipped"

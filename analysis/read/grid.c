@@ -67,6 +67,17 @@ static Status split(Cells *cells, const char *line, char delimiter)
     return STATUS_OK;
 }
 
+/* Leaves the reason as the failure's text. */
+static const Line *find_too_wide(Cells *cells, const Line *lines, size_t count)
+{
+    for (const Line *line = lines; line < lines + count; line++)
+        for (const char *delimiter = ",;\t| "; strlen(line->text) >= MOST_CELLS && *delimiter;
+             delimiter++)
+            if (cells_split(cells, line->text, *delimiter) != STATUS_OK)
+                return line;
+    return NULL;
+}
+
 /* Under a heading whose names hold spaces, the numbers may stand closer. */
 static Status split_row(Cells *cells, const char *line, char delimiter, size_t columns)
 {
@@ -230,6 +241,7 @@ Status grid_make(Grid *grid, const char *path, const Line *lines, size_t count,
     const Line *heading = find_heading(search, lines, count, &grid->delimiter);
     search->any_names = true;
     heading = heading ? heading : find_heading(search, lines, count, &grid->delimiter);
+    const Line *wide = heading ? NULL : find_too_wide(&search->row, lines, count);
     Status status = STATUS_OK;
     if (heading) {
         for (const Line *title = lines; title < heading; title++)
@@ -240,6 +252,8 @@ Status grid_make(Grid *grid, const char *path, const Line *lines, size_t count,
             add_units(grid, &search->row);
         status = add_rows(grid, &search->row, (search->units ? search->units : heading) + 1,
                           lines + count);
+    } else if (wide) {
+        status = FAIL(STATUS_BAD_INPUT, "%s:%ld: %s", grid->path, wide->number, failure_text());
     } else {
         status = FAIL(STATUS_BAD_INPUT,
                       "%s:%ld: neither a vecscale record nor a table; a table needs one heading "

@@ -5,6 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
+/* A spreadsheet may save its million empty rows, each with its commas. */
+enum { MOST_EMPTY_BYTES = 128 << 20 };
+
 void lines_begin(Lines *lines, FILE *in)
 {
     *lines = (Lines){.in = in};
@@ -99,10 +102,16 @@ Status lines_next(Lines *lines)
     /* Empty rows, the rules under and around a heading, Markdown's fences, and DOS's end of file.
      */
     static const char nothing[] = " \t,;|\"-=+:`\x1a";
+    size_t skipped = 0;
     for (bool ended = false; !ended;) {
         TRY(read_line(lines, &ended));
-        if (lines->text[strspn(lines->text, nothing)])
+        const size_t length = strspn(lines->text, nothing);
+        if (lines->text[length])
             return STATUS_OK;
+        skipped += length + 1;
+        if (skipped > MOST_EMPTY_BYTES)
+            return FAIL(STATUS_BAD_INPUT, "%d MiB of empty rows; remove them",
+                        MOST_EMPTY_BYTES >> 20);
     }
     *lines->text = '\0';
     return STATUS_OK;

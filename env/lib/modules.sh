@@ -34,7 +34,7 @@ versions_on_offer() {
     while :; do
         for search in avail ${LMOD_CMD:+spider}; do
             found=$(leniently module -t "$search" "$name" 2>&1 | sed 's/[ (].*//' |
-                awk -v name="$name" 'index(tolower($0), tolower(name)) && !/[:\/]$|"/' | sort -u) || true
+                LC_ALL=C awk -v name="$name" 'index(tolower($0), tolower(name)) && !/[:\/]$|"/' | sort -u) || true
             if [[ -n $found ]]; then break 2; fi
         done
         [[ $name == */* ]] || break
@@ -57,7 +57,7 @@ load_site_modules() {
             rm -f "$log"
             continue
         fi
-        complaint=$(grep -iE -m 2 'error|conflict' "$log" | sed 's/^ */  /') || true
+        complaint=$(LC_ALL=C grep -iE -m 2 'error|conflict' "$log" | sed 's/^ */  /') || true
         rm -f "$log"
         die "cannot load the module $name
 ${complaint:+$complaint

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# vecscale's options and the paths in them, as the scripts need to see them.
 
 # make_paths_absolute ARRAY: keeps the meaning of vecscale's options in a job that runs elsewhere.
 make_paths_absolute() {
@@ -12,4 +13,22 @@ make_paths_absolute() {
         fi
         previous=${words[index]}
     done
+}
+
+# option_value NAME WORDS...: the value of the last --NAME among vecscale's options.
+option_value() {
+    local word previous='' value=
+    for word in "${@:2}"; do
+        if [[ $previous == "--$1" ]]; then value=$word; fi
+        if [[ $word == "--$1="* ]]; then value=${word#*=}; fi
+        previous=$word
+    done
+    printf '%s\n' "$value"
+}
+
+# Then a second run would start from the first one's result.
+output_is_input() {
+    local output
+    output=$(option_value output "$@")
+    [[ $output -ef $(option_value a "$@") || $output -ef $(option_value b "$@") ]]
 }

@@ -56,11 +56,15 @@ reap() {
 
 # Runs the program once. `joined` tells a failure of the program from one of its start.
 attempt() {
-    local seconds=${VECSCALE_LAUNCH_TIMEOUT:-60} held=() messages pid status=0 stopped=0
+    local seconds=${VECSCALE_LAUNCH_TIMEOUT:-60} held=() messages input output printer pid status=0 stopped=0
     joined=0
+    # Not a process substitution: older versions of bash can wait only for the latest.
+    { coproc printing { trap '' TERM INT HUP && print_at_end >&3; }; } 3>&1
+    printer=$! input=${printing[1]}
+    exec {output}>&"$input" {input}>&-
     # Only for the sake of timeout's --kill-after: 0 sets no limit.
-    { exec {messages}< <(exec timeout --foreground --kill-after=10 0 "${launch[@]}" "$program" \
-        --expect-ranks "$ranks" "$@" 2>&1 >&3 3>&- </dev/null); } 3>&1
+    exec {messages}< <(exec timeout --foreground --kill-after=10 0 "${launch[@]}" "$program" \
+        --expect-ranks "$ranks" "$@" 2>&1 1>&"$output" {output}>&- </dev/null)
     pid=$!
     trap 'stopped=1; kill "$pid" 2>/dev/null || true' TERM INT HUP
     await_ranks "$messages" "$seconds" || status=$?
@@ -68,9 +72,9 @@ attempt() {
         joined=1
         say "starting $ranks rank(s) on ${#nodes[@]} node(s) with $launcher"
         if ((${#held[@]})); then printf '%s\n' "${held[@]}" >&2; fi
-        (trap '' TERM INT HUP && exec cat) <&"$messages" >&2 &
+        (trap '' TERM INT HUP && relay_messages) <&"$messages" &
         reap "$pid" || status=$?
-        reap $! || true
+        reap $! || status=$?
     elif ((status == 124)); then
         held=("no answer in $seconds s (VECSCALE_LAUNCH_TIMEOUT)" "${held[@]}")
         kill "$pid" 2>/dev/null || true
@@ -78,7 +82,8 @@ attempt() {
     else
         reap "$pid" || status=$?
     fi
-    exec {messages}<&-
+    exec {messages}<&- {output}>&-
+    reap "$printer" || status=$((status ? status : 1))
     trap - TERM INT HUP
     if ((stopped)); then
         say "stopped by a signal; the record keeps the cases that had finished"

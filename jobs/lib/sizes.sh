@@ -2,15 +2,8 @@
 # A campaign's sizes: chosen and checked from the profile alone, since nothing may be built yet.
 # shellcheck disable=SC2154 # the variables of submit.sh
 
-# The value of the last --NAME among the options for vecscale.
 engine_option() {
-    local word previous='' value=
-    for word in "${engine_options[@]}"; do
-        if [[ $previous == "--$1" ]]; then value=$word; fi
-        if [[ $word == "--$1="* ]]; then value=${word#*=}; fi
-        previous=$word
-    done
-    echo "$value"
+    option_value "$1" "${engine_options[@]}"
 }
 
 # Of a list of sizes and FROM:TO ranges. Fails on what is not one.

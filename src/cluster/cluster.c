@@ -1,7 +1,9 @@
 #include "cluster/cluster.h"
 
+#include "cluster/watchdog.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/standard_output.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +12,13 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static void reduce(void *values, int count, MPI_Datatype type, MPI_Op op)
+{
+    watchdog_waiting(true);
+    MPI_Allreduce(MPI_IN_PLACE, values, count, type, op, MPI_COMM_WORLD);
+    watchdog_met();
+}
 
 bool cluster_started_by_mpirun(void)
 {
@@ -47,10 +56,15 @@ void cluster_join(Cluster *cluster)
     cluster_add_words(&nodes, 1);
     cluster->nodes = (int)nodes;
     gethostname(cluster->host, sizeof cluster->host - 1);
+    out_of_memory_prefix =
+        allocate_text("vecscale: error: rank %d on %s", cluster->rank, cluster->host);
+    watchdog_start(cluster);
 }
 
 void cluster_leave(Cluster *cluster)
 {
+    watchdog_note("shutting down");
+    watchdog_waiting(true);
     MPI_Comm_free(&cluster->node);
     MPI_Finalize();
 }
@@ -76,7 +90,7 @@ Status cluster_agree(const Cluster *cluster, Status status)
         int rank;
         int status;
     } first = {status == STATUS_OK ? cluster->size : cluster->rank, (int)status};
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD);
+    reduce(&first, 1, MPI_2INT, MPI_MINLOC);
     if (first.rank == cluster->size)
         return STATUS_OK;
 
@@ -105,7 +119,9 @@ void cluster_say(const Cluster *cluster, const char *format, ...)
     fprintf(stderr, "vecscale: %s\n", text);
 }
 
-void cluster_let_messages_out(void)
+/* If both streams have text waiting, Open MPI 5's mpirun can move a piece of a line from one into
+ * the other. */
+static void let_messages_out(void)
 {
     struct stat stream;
     if (!cluster_started_by_mpirun() || fstat(STDERR_FILENO, &stream) != 0 ||
@@ -118,53 +134,74 @@ void cluster_let_messages_out(void)
         usleep(1000);
 }
 
+void cluster_begin_output(const Cluster *cluster)
+{
+    watchdog_allow(0); /* whoever reads it may take their time */
+    if (cluster->rank != 0)
+        return;
+    let_messages_out();
+    standard_output_restore();
+}
+
+static void sit_out_turns(const Cluster *cluster, int turns)
+{
+    watchdog_waiting(true);
+    while (turns-- > 0)
+        MPI_Barrier(cluster->node);
+    watchdog_waiting(false);
+}
+
 void cluster_await_turn(const Cluster *cluster)
 {
-    for (int turn = 0; turn < cluster->local_rank; turn++)
-        MPI_Barrier(cluster->node);
+    sit_out_turns(cluster, cluster->local_rank);
 }
 
 void cluster_pass_turn(const Cluster *cluster)
 {
-    for (int turn = cluster->local_rank; turn < cluster->local_size; turn++)
-        MPI_Barrier(cluster->node);
+    sit_out_turns(cluster, cluster->local_size - cluster->local_rank);
 }
 
 void cluster_barrier(void)
 {
+    watchdog_waiting(true);
     MPI_Barrier(MPI_COMM_WORLD);
+    watchdog_met();
 }
 
 void cluster_add_words(uint64_t *words, int count)
 {
-    MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    reduce(words, count, MPI_UINT64_T, MPI_SUM);
 }
 
 uint64_t cluster_least(uint64_t value)
 {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
+    reduce(&value, 1, MPI_UINT64_T, MPI_MIN);
     return value;
 }
 
 void cluster_least_each(double *values, int count)
 {
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+    reduce(values, count, MPI_DOUBLE, MPI_MIN);
 }
 
 void cluster_greatest_each(double *values, int count)
 {
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    reduce(values, count, MPI_DOUBLE, MPI_MAX);
 }
 
 void cluster_broadcast(void *bytes, size_t size, int root)
 {
+    watchdog_waiting(true);
     MPI_Bcast(bytes, (int)size, MPI_BYTE, root, MPI_COMM_WORLD);
+    watchdog_waiting(false);
 }
 
 void *cluster_gather(const Cluster *cluster, const void *item, size_t size)
 {
     void *items = cluster->rank == 0 ? allocate_zeroed((size_t)cluster->size, size) : NULL;
+    watchdog_waiting(true);
     MPI_Gather(item, (int)size, MPI_BYTE, items, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD);
+    watchdog_waiting(false);
     return items;
 }
 
@@ -173,7 +210,9 @@ void *cluster_exchange(MPI_Comm among, const void *item, size_t size)
     int ranks;
     MPI_Comm_size(among, &ranks);
     void *items = allocate_zeroed((size_t)ranks, size);
+    watchdog_waiting(true);
     MPI_Allgather(item, (int)size, MPI_BYTE, items, (int)size, MPI_BYTE, among);
+    watchdog_waiting(false);
     return items;
 }
 

@@ -45,9 +45,8 @@ Status cluster_agree(const Cluster *cluster, Status status);
 void cluster_say(const Cluster *cluster, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Call it before writing to standard output, and say nothing afterwards. If both streams have text
- * waiting, Open MPI 5's mpirun can move a piece of a line from one into the other. */
-void cluster_let_messages_out(void);
+/* Every rank calls it before rank 0 writes to standard output. Say nothing afterwards. */
+void cluster_begin_output(const Cluster *cluster);
 
 /* Collective, as a pair: between the two, the node's other ranks wait. */
 void cluster_await_turn(const Cluster *cluster);

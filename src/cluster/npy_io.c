@@ -78,13 +78,16 @@ static Status write_draft(const Cluster *cluster, StagedFile *file, const char *
     return status;
 }
 
-Status npy_check_writable(const Cluster *cluster, const char *path)
+Status npy_check_writable(const Cluster *cluster, const char *path, uint64_t bytes)
 {
     StagedFile file = {0};
     TRY(write_draft(cluster, &file, path, &(NpyHeader){0}, (Slice){0}, NULL));
-    if (cluster->rank == 0)
+    Status status = STATUS_OK;
+    if (cluster->rank == 0) {
+        status = staged_file_check_room(&file, bytes);
         staged_file_discard(&file);
-    return STATUS_OK;
+    }
+    return cluster_agree(cluster, status);
 }
 
 Status npy_write_slices(const Cluster *cluster, const char *path, const NpyHeader *header,

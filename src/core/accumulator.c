@@ -41,14 +41,6 @@ void accumulator_carry(Accumulator *sum)
     sum->word[WORD_UNCARRIED] = 0;
 }
 
-void accumulator_merge(Accumulator *sum, const Accumulator *other)
-{
-    accumulator_carry(sum);
-    for (int k = 0; k < ACCUMULATOR_WORDS; k++)
-        sum->word[k] += other->word[k];
-    accumulator_carry(sum);
-}
-
 /* The bits of the double nearest to a carried, non-negative number. */
 static uint64_t round_magnitude(const uint64_t *digit)
 {

@@ -31,8 +31,6 @@ void accumulator_add_units(Accumulator *sum, int64_t count, unsigned position);
 /* Brings the digits back to 32 bits, after which 2^30 accumulators can be added word by word. */
 void accumulator_carry(Accumulator *sum);
 
-void accumulator_merge(Accumulator *sum, const Accumulator *other);
-
 /* The nearest double, ties to even. A sum of zero is +0. */
 double accumulator_round(const Accumulator *sum);
 

@@ -1,6 +1,7 @@
 #ifndef VECSCALE_CORE_CLOCK_H
 #define VECSCALE_CORE_CLOCK_H
 
+#include <errno.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -9,6 +10,13 @@ static inline int64_t nanoseconds_now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static inline void sleep_for(double seconds)
+{
+    struct timespec left = {(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }
 
 static inline double seconds_between(int64_t start, int64_t end)

@@ -6,10 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const char *out_of_memory_prefix = "error";
+
 void *or_out_of_memory(void *memory)
 {
     if (!memory) {
-        fputs("error: out of memory; give the job more, or use a smaller input\n", stderr);
+        fprintf(stderr, "%s: out of memory; give the job more, or use a smaller input\n",
+                out_of_memory_prefix);
         exit(STATUS_CANNOT_RUN);
     }
     return memory;

@@ -17,4 +17,7 @@ void *grow_by_one(void *items, size_t count, size_t size) __attribute__((returns
 
 char *allocate_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* What that message starts with. */
+extern const char *out_of_memory_prefix;
+
 #endif

@@ -16,6 +16,9 @@
 enum { MAGIC_LENGTH = 6, VERSION_1_PREFIX = 10, VERSION_2_PREFIX = 12, DATA_ALIGNMENT = 64 };
 
 static const char *const type_codes[TYPE_COUNT] = {"i4", "f4", "f8"};
+/* NumPy reads these too, and other programs write them. */
+static const char *const type_letters[TYPE_COUNT] = {"i", "f", "d"};
+static const char *const type_words[TYPE_COUNT] = {"int32", "float32", "float64"};
 static const char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
 typedef struct {
@@ -90,16 +93,17 @@ static Status take_dtype(Cursor *cursor, NpyHeader *header)
         return damaged();
     const char *code = dtype + (*dtype && strchr("<>=|", *dtype));
     for (int type = 0; type < TYPE_COUNT; type++)
-        if (strcmp(code, type_codes[type]) == 0) {
+        if (strcmp(code, type_codes[type]) == 0 || strcmp(code, type_letters[type]) == 0 ||
+            strcmp(dtype, type_words[type]) == 0) {
             header->type = (ElementType)type;
             header->swapped = (*dtype == '<' || *dtype == '>') && *dtype != native_order;
             return STATUS_OK;
         }
     return FAIL(STATUS_BAD_INPUT,
                 "dtype '%s'%s is not int32, float32 or float64; convert it: "
-                "np.save(new, np.load(old%s).astype(np.float64))",
+                "np.save(new, np.load(old%s)%s.astype(np.float64))",
                 dtype, *code == 'O' ? " (pickled objects)" : "",
-                *code == 'O' ? ", allow_pickle=True" : "");
+                *code == 'O' ? ", allow_pickle=True" : "", *code == 'c' ? ".real" : "");
 }
 
 static Status parse_dictionary(Cursor *cursor, NpyHeader *header)
@@ -203,24 +207,44 @@ static bool order_matters(const NpyHeader *header)
     return long_axes > 1;
 }
 
+static bool broadcasts_to(const NpyHeader *from, const NpyHeader *to)
+{
+    const int skipped = to->dimensions - from->dimensions;
+    for (int i = 0; i < from->dimensions && skipped >= 0; i++)
+        if (from->shape[i] != 1 && from->shape[i] != to->shape[skipped + i])
+            return false;
+    return skipped >= 0;
+}
+
+static const char *shape_cure(const NpyHeader *a, const NpyHeader *b)
+{
+    if (a->count == b->count)
+        return "np.save(new_b, b.reshape(a.shape))";
+    if (broadcasts_to(b, a))
+        return "np.save(new_b, np.broadcast_to(b, a.shape))";
+    if (broadcasts_to(a, b))
+        return "np.save(new_a, np.broadcast_to(a, b.shape))";
+    return a->count < b->count ? "np.save(new_b, b.ravel()[:a.size].reshape(a.shape))"
+                               : "np.save(new_a, a.ravel()[:b.size].reshape(b.shape))";
+}
+
 Status npy_check_pair(const NpyHeader *a, const NpyHeader *b)
 {
     const ShapeText shape_a = format_shape(a);
     const ShapeText shape_b = format_shape(b);
     if (a->type != b->type)
         return FAIL(STATUS_BAD_INPUT,
-                    "--a holds %s and --b holds %s; convert one: np.save(new, b.astype(a.dtype))",
+                    "--a holds %s and --b holds %s; convert one: np.save(new_b, b.astype(a.dtype))",
                     type_name((int)a->type), type_name((int)b->type));
     if (strcmp(shape_a.text, shape_b.text) != 0)
-        return FAIL(STATUS_BAD_INPUT,
-                    "--a has shape %s and --b has shape %s; they must match: np.save(new, %s)",
-                    shape_a.text, shape_b.text,
-                    a->count == b->count ? "b.reshape(a.shape)" : "np.broadcast_to(b, a.shape)");
+        return FAIL(STATUS_BAD_INPUT, "--a has shape %s and --b has shape %s; they must match: %s",
+                    shape_a.text, shape_b.text, shape_cure(a, b));
+    const char odd = a->fortran_order ? 'a' : 'b';
     if (a->fortran_order != b->fortran_order && order_matters(a))
-        return FAIL(STATUS_BAD_INPUT,
-                    "only %s is in Fortran order; convert it: "
-                    "np.save(new, np.ascontiguousarray(np.load(old)))",
-                    a->fortran_order ? "--a" : "--b");
+        return FAIL(
+            STATUS_BAD_INPUT,
+            "only --%c is in Fortran order; convert it: np.save(new_%c, np.ascontiguousarray(%c))",
+            odd, odd, odd);
     return STATUS_OK;
 }
 

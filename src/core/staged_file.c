@@ -1,14 +1,45 @@
 #include "core/staged_file.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* The one draft that this process may have, for a signal handler. */
+static char open_draft[PATH_MAX];
+static volatile sig_atomic_t has_draft;
+
+void staged_file_abandon(void)
+{
+    if (has_draft)
+        unlink(open_draft);
+}
+
+static void abandon_and_end(int number)
+{
+    staged_file_abandon();
+    raise(number);
+}
+
+void staged_file_heed_signals(void)
+{
+    static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+    const struct sigaction action = {.sa_handler = abandon_and_end, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < LENGTH(endings); i++) {
+        struct sigaction before;
+        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(endings[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a reason */
+}
 
 static Status cannot_write(const char *path, int error)
 {
@@ -61,9 +92,13 @@ Status staged_file_create(StagedFile *file, const char *path, const void *bytes,
 {
     mode_t permissions;
     TRY(choose_names(file, path, &permissions));
-    const int descriptor = mkstemp(file->draft);
+    memcpy(open_draft, file->draft, sizeof open_draft);
+    has_draft = true;
+    const int descriptor = mkstemp(open_draft);
+    has_draft = descriptor >= 0;
     if (descriptor < 0)
         return cannot_write(path, errno);
+    memcpy(file->draft, open_draft, sizeof open_draft);
     fchmod(descriptor, permissions); /* some file systems have no permissions to set */
     int error = write_all(descriptor, bytes, count) && fsync(descriptor) == 0 ? 0 : errno;
     if (close(descriptor) != 0 && !error)
@@ -76,8 +111,10 @@ Status staged_file_create(StagedFile *file, const char *path, const void *bytes,
 
 Status staged_file_commit(const StagedFile *file)
 {
-    if (rename(file->draft, file->target) == 0)
+    if (rename(file->draft, file->target) == 0) {
+        has_draft = false;
         return STATUS_OK;
+    }
     const int error = errno;
     staged_file_discard(file);
     return cannot_write(file->target, error);
@@ -86,6 +123,20 @@ Status staged_file_commit(const StagedFile *file)
 void staged_file_discard(const StagedFile *file)
 {
     unlink(file->draft);
+    has_draft = false;
+}
+
+Status staged_file_check_room(const StagedFile *file, uint64_t bytes)
+{
+    struct statvfs disk;
+    if (statvfs(file->draft, &disk) != 0 || disk.f_blocks == 0) /* some do not tell */
+        return STATUS_OK;
+    const uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (bytes <= room)
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN,
+                "cannot write %s: it needs %s, and %s is free; choose a folder with more",
+                file->target, format_bytes(bytes).text, format_bytes(room).text);
 }
 
 Status replace_file(const char *path, const void *bytes, size_t count)
@@ -115,11 +166,4 @@ Status make_folders(const char *path)
     }
     free(prefix);
     return error ? cannot_write(path, error) : STATUS_OK;
-}
-
-Status flush_standard_output(void)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return FAIL(STATUS_CANNOT_RUN, "cannot write to standard output: %s", strerror(errno));
-    return STATUS_OK;
 }

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     char target[PATH_MAX];
@@ -25,7 +26,11 @@ Status check_replaceable(const char *path);
 /* Like mkdir -p. */
 Status make_folders(const char *path);
 
-/* Fails if anything written to standard output was lost. */
-Status flush_standard_output(void);
+/* Whether the draft's file system has that much to spare. Quotas do not show. */
+Status staged_file_check_room(const StagedFile *file, uint64_t bytes);
+
+/* Removes any draft, for a process that is about to end. After the second, SIGTERM does so too. */
+void staged_file_abandon(void);
+void staged_file_heed_signals(void);
 
 #endif

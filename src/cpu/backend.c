@@ -24,7 +24,7 @@ static Status execute(void *state, Accumulator *sum)
     {
         Accumulator mine = {{0}};
         kernel(task, my_thread_slice(task->count), &mine);
-        /* Not accumulator_merge: it needs a lock, at which threads would queue while timed. */
+        /* Atomics, not a lock, at which threads would queue while timed. */
         if (sums) {
             accumulator_carry(&mine);
             for (int k = 0; k < ACCUMULATOR_WORDS; k++)

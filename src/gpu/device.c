@@ -1,3 +1,4 @@
+#include "core/number.h"
 #include "gpu/check.h"
 #include "gpu/gpu.h"
 #include "gpu/kernels.h"
@@ -146,7 +147,12 @@ Status gpu_free_bytes(uint64_t *bytes)
 
 Status gpu_pin(void *memory, uint64_t bytes)
 {
-    return CUDA_STATUS(cudaHostRegister(memory, bytes, cudaHostRegisterMapped));
+    const cudaError_t error = cudaHostRegister(memory, bytes, cudaHostRegisterMapped);
+    if (error == cudaSuccess)
+        return STATUS_OK;
+    return FAIL(STATUS_CANNOT_RUN,
+                "cannot pin %s of host memory (CUDA: %s); use a smaller --size, or --mode resident",
+                format_bytes(bytes).text, cudaGetErrorString(error));
 }
 
 Status gpu_unpin(void *memory)

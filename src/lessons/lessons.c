@@ -193,13 +193,14 @@ static Status demonstrate(const Session *session, Demonstration which)
     Capacity capacity;
     Vectors vectors;
     TRY(capacity_measure(session, &capacity));
-    TRY(check_add_fits(type, count, min_u64(capacity.gpu, capacity.host)));
+    TRY(check_add_fits(type, count, min_u64(capacity.gpu.bytes, capacity.host.bytes)));
     Status status = vectors_allocate(&vectors, type, (Slice){0, count}, true, true);
     if (status == STATUS_OK) {
         vectors_generate(&vectors, options->seed);
         Classroom room = {(Format)options->format, &session->me->gpu, vectors_add_task(&vectors)};
         room.task.kernel =
             (KernelChoice){kernel, options->blocks.value[0], options->grids.value[0]};
+        cluster_begin_output(session->cluster);
         status = gpu_demonstrate(which, &room);
     }
     return first_failure(status, vectors_free(&vectors));

@@ -61,7 +61,11 @@ assert [{k: p[k] for k in rows[0]} for p in printed] == rows[::4]"
 }
 
 @test "runs in the same second keep separate records" {
-    for _ in 1 2 3; do succeeds vecscale --backend cpu --size 1 --reps 1; done
+    for n in 1 2 3; do
+        mkdir $n
+        OMPI_MCA_orte_tmpdir_base=$PWD/$n vecscale --backend cpu --size 1 --reps 1 >$n/log 2>&1 3>&- &
+    done
+    wait
     [[ $(find results -type f | wc -l) == 3 ]]
 }
 

@@ -152,10 +152,3 @@ refused() {
     table "JobID|NNodes|Elapsed|State" "1|1|00:01:00|TIMEOUT"
     refused "no job has completed"
 }
-
-@test "endless lines and rows are refused at the limits" {
-    head -c 100000 /dev/zero | tr '\0' 1 >t.txt
-    refused "t.txt:1: a row reaches 65536 bytes"
-    fails_with 2 "may have 1000000 rows" vecscale-report <(yes 1,2)
-    fails_with 2 "not a text file" vecscale-report /dev/zero
-}

@@ -67,33 +67,6 @@ np.save('fields.npy', np.zeros(2, 'f4,f4')); np.savez('zip.npz', np.ones(2))"
     fails_with 2 "np.ascontiguousarray" vecscale --a f8.npy --b fortran.npy --dry-run
 }
 
-@test "what cannot be written or cannot fit is found before any case runs" {
-    touch file
-    mkfifo pipe
-    fails_with 1 "cannot write file/results" vecscale --size 10 --results file/results
-    fails_with 1 "cannot write absent/c.npy" vecscale --size 10 --output absent/c.npy
-    fails_with 1 "cannot write absent/c.npy" vecscale --output absent/c.npy --dry-run
-    fails_with 2 "name a regular file" vecscale --size 10 --output pipe
-    fails_with 1 "use at most --size" vecscale --backend cpu --size 10,2^50
-    [[ -z $(ls -A results) ]]
-}
-
-@test "a full disk keeps the old output and leaves no draft" {
-    unshare --mount true 2>/dev/null || skip "mounting a small file system needs root"
-    mkdir small
-    # shellcheck disable=SC2016 # expanded by the inner shell
-    run -1 unshare --mount sh -c 'mount -t tmpfs -o size=1m tmpfs small && echo old >small/c.npy &&
-        vecscale --size 1e6 --reps 1 --output small/c.npy; status=$?
-        cp -r small after; exit $status'
-    contains "$output" "cannot write small/c.npy"
-    [[ $(ls -A after) == c.npy && $(<after/c.npy) == old ]]
-}
-
-@test "a write error on standard output is a failure" {
-    fails_with 1 "standard output" sh -c 'vecscale --size 10 >/dev/full'
-    fails_with 1 "standard output" sh -c 'vecscale-report results >/dev/full'
-}
-
 @test "separate one-rank programs do not pass for one job" {
     fails_with 1 "1 rank where 4 were asked for" vecscale --expect-ranks 4
     fails_with 1 "1 rank where 8 were asked for" env SLURM_STEP_NUM_TASKS=8 SLURM_PROCID=0 vecscale

@@ -48,16 +48,6 @@ class Device(harness.Case):
                 ("percent_of_peak" in result, result["in_cache"]), (resident, resident)
             )
 
-    def test_more_than_2_to_the_32_elements_in_every_mode(self):
-        n = 2**32 + 1029
-        self.need_memory(13 * n)
-        results = self.results(
-            "--size", n, "--type", "f32", "--op", "addsum", "--backend", "cuda,cpu"
-        )
-        self.assertEqual([r["mode"] for r in results], [*harness.MODES, "host"])
-        self.assertEqual({(r["n"], r["verified"]) for r in results}, {(n, True)})
-        self.assertEqual(len({(r["sum"], r["digest"]) for r in results}), 1)
-
     def test_kernels_are_clean_under_memcheck_and_racecheck(self):
         program = [harness.BUILD / "tests/gpu/test_kernels", "--small"]
         done = self.execute(*self.sanitizer("memcheck", "--leak-check", "full"), *program)

@@ -1,5 +1,7 @@
 """The sensors and the health check, on this host's first GPU."""
 
+# Runs alone: other work on the card would be a finding.
+
 import json
 import subprocess
 import time

@@ -5,7 +5,7 @@ import json
 import harness
 import numpy as np
 import teaching
-from teaching import ADDS, SUMS
+from teaching import SUMS
 
 
 class Lab(teaching.Case):
@@ -40,17 +40,6 @@ class Lab(teaching.Case):
             [(row["kernel"], row["type"], row["check"]) for row in rows if row["check"] != "ok"],
             [("atomic", "f32", "drifted")],
         )
-
-    def test_every_kernel_is_right_past_2_to_the_32_elements_or_refuses(self):
-        n = 2**32 + 1029
-        self.need_memory(13 * n)
-        common = ["--size", n, "--type", "i32"]
-        done = self.on_card("--kernel", "block-per-element", *common, status=2)
-        self.assertIn("limit of 2147483647 blocks", done.stderr)
-        pinned = ["--op", "add,sum,h2d"]  # which makes every case's copies quicker
-        kernels = ",".join(["tuned", *ADDS[1:], *SUMS])
-        results = self.cases("--kernel", kernels, "--block", 1024, *common, *pinned)
-        self.assertEqual([r["verified"] for r in results], 18 * [True])
 
     def test_every_kernel_and_lesson_is_clean_under_memcheck_and_racecheck(self):
         small = "--size 2500 --reps 1"

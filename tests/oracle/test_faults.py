@@ -68,18 +68,6 @@ class Faults(harness.Case):
     def test_output_left_over_from_the_warm_up_does_not_pass(self):
         self.assert_all_wrong(self.spoil("idle", "--op", "add"), 1)
 
-    def test_a_failure_on_one_rank_ends_all_with_one_message(self):
-        done = self.spoil("error", status=1, ranks=3, FAULT_RANK="2")
-        self.assertEqual(done.stderr.count("vecscale: error"), 1)
-        self.assertRegex(done.stderr, r"error: rank 2 on \S+: planted failure")
-
-    def test_a_killed_run_leaves_whole_cases_and_shows_that_it_is_unfinished(self):
-        self.spoil("die-in-sum", status=-9)
-        done = self.execute(harness.BUILD / "bin/vecscale-report", "results")
-        cases = len(harness.MODES)
-        planned = 3 * cases + len(harness.LINK_OPS)
-        self.assertIn(f"did not finish; using {cases} of its {planned} cases", done.stderr)
-
     def test_a_slow_rank_sets_the_time_and_the_others_only_wait(self):
         done = self.spoil("slow", "--op", "sum", status=0, ranks=2, FAULT_RANK="1")
         for result in json.loads(done.stdout)["results"]:
@@ -88,3 +76,9 @@ class Faults(harness.Case):
             self.assertGreaterEqual(result["seconds"], slow["seconds"])
             self.assertLess(waiting["seconds"], waiting["seconds_mpi"])
             self.assertEqual(result["seconds_mpi"], slow["seconds_mpi"])
+
+    def test_start_up_is_in_no_time_and_does_not_set_the_batch(self):
+        done = self.spoil("slow-start", "--op", "add", "--size", 1, "--reps", 3, status=0)
+        first = json.loads(done.stdout)["results"][0]
+        self.assertLess(first["seconds_max"] * first["batch"], 1)  # the planted second
+        self.assertGreater(first["batch"], 1)

@@ -1,3 +1,5 @@
+import re
+
 import harness
 import numpy as np
 import oracle
@@ -66,14 +68,43 @@ class Files(harness.Case):
         self.assert_same_array(np.load(path), a + a)
         self.assertEqual(list(folder.iterdir()), [path])
 
-    def test_a_file_of_more_than_2_to_the_32_elements(self):
-        n = 2**32 + 5
-        if harness.available_memory() < 4.6 * n:
-            self.skipTest("needs 20 GB of free memory")
-        sparse = np.lib.format.open_memmap(self.folder / "a.npy", "w+", np.int32, (n,))
-        positions = [0, 2**29, 2**31, 2**32 - 1, 2**32, n - 1]
-        sparse[positions] = [1, 20, 300, 4000, 50000, 600000]
-        del sparse
-        results = self.results("--a", "a.npy", "--mode", "streamed")
-        self.assertEqual(results[0]["n"], n)
-        self.assert_answers(results, {"sum": (654321, None)})
+    def test_headers_of_python_2_and_of_other_writers_read_as_in_numpy(self):
+        for descr, shape in [
+            ("<f8", "(2L, 3L)"),
+            ("float32", "(6,)"),
+            (">d", "( 6 , )"),
+            ("=i", "(1,6)"),
+        ]:
+            text = (
+                f"{{'shape': {shape}, \"descr\": '{descr}', 'fortran_order': False}}".ljust(69)
+                + "\n"
+            )
+            data = np.arange(1, 7).astype(descr).tobytes()
+            (self.folder / "a.npy").write_bytes(b"\x93NUMPY\1\0F\0" + text.encode() + data)
+            self.assert_answers(
+                self.results("--a", "a.npy"), oracle.answers(np.load(self.folder / "a.npy"))
+            )
+
+    def test_the_numpy_line_in_a_refusal_mends_the_files(self):
+        ones = np.ones((2, 3))
+        lone = [ones.astype(kind) for kind in ("i8", "u1", "f2", "?", "c16", "O", "U3")]
+        lone.append(np.ones(2, [("field", "f4"), ("other", "f8")]))
+        others = [ones.astype("f4"), ones.ravel(), ones[0], np.ones(7), np.ones(4), ones.copy("F")]
+        pairs = [(ones, b) for b in others] + [(a, ones) for a in others]
+        np.savez(self.folder / "a.npz", name=ones)
+
+        def mend(*files, **names):
+            command = [harness.VECSCALE, "--dry-run", *files]
+            line = re.search(r"np\.save\(.*", self.execute(*command, status=2).stderr)[0]
+            eval(line, {"np": np, **names})
+
+        new = self.folder / "new.npy"
+        for array in [*lone, None]:
+            old = self.folder / "a.npz" if array is None else self.save("old.npy", array)
+            mend("--a", old, old=old, new=new)
+            self.execute(harness.VECSCALE, "--dry-run", "--a", new)
+            new.unlink()
+        for a, b in pairs:
+            new_a, new_b = self.save("a.npy", a), self.save("b.npy", b)
+            mend("--a", new_a, "--b", new_b, a=a, b=b, new_a=new_a, new_b=new_b)
+            self.execute(harness.VECSCALE, "--dry-run", "--a", new_a, "--b", new_b)

@@ -2,6 +2,7 @@
 # jobs/health.slurm on the local cluster. Its nodes share this host's cores, so only gross
 # differences are asserted.
 # shellcheck disable=SC2016 # expanded inside the cluster
+# Runs alone: other work on the cores would be a finding.
 # shellcheck source=tests/support/cluster.bash
 source "$BATS_TEST_DIRNAME/../support/cluster.bash"
 

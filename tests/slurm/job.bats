@@ -112,6 +112,22 @@ ranks_by_host_are() {
     done
 }
 
+@test "a rank that fails, is killed or freezes ends the job with one line that names it" {
+    ln -s "$VECSCALE_BUILD/tests/vecscale-faulty" vecscale
+    # shellcheck disable=SC2016 # expanded inside the cluster
+    VECSCALE_BIN=$PWD FAULT_RANK=3 succeeds timeout 200 "$cluster" bash -c 'for run in srun:error srun:freeze {srun,mpirun}:die-in-sum; do
+        VECSCALE_LAUNCHER=${run%:*} FAULT=${run#*:} "$sbatch_wait" -N 3 -o $run.log "$@" >/dev/null
+        echo $?
+    done' - "$job" --size 99 --reps 1 --timeout 5
+    cat ./*.log
+    [[ $(tr -d '\n' <out) == 1111 ]]
+    [[ $(grep -v '^job: starting' srun:error.log) == "vecscale: error: rank 3 on n2: planted failure" ]]
+    [[ $(tail -n 1 srun:freeze.log) == "vecscale: error: rank 3 on n2: no longer answers after 5 s"* ]]
+    for log in ./*:die-in-sum.log; do
+        [[ $(tail -n 1 "$log") == "job: error: rank 3 on n2 ended by a signal (Killed)"* ]]
+    done
+}
+
 @test "the lab job runs lessons on one rank, however many GPUs it was given" {
     use_emulator
     ln -s "$emulated" vecscale

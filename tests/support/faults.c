@@ -1,12 +1,15 @@
-/* Wraps both back ends, by the linker's --wrap, to plant the fault named in FAULT: on rank
- * FAULT_RANK, or on every rank. The shipped program has no such switch. */
+/* Wraps both back ends and a few system calls, by the linker's --wrap, to plant the fault named in
+ * FAULT: on rank FAULT_RANK, or on every rank. The shipped program has no such switch. */
 #include "core/backend.h"
 
+#include <errno.h>
 #include <math.h>
 #include <mpi.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { DROPPED_ELEMENTS = 256, DELAY_MICROSECONDS = 300000 };
@@ -19,9 +22,11 @@ static bool planted(const char *name)
 {
     const char *fault = getenv("FAULT");
     const char *victim = getenv("FAULT_RANK");
+    if (!fault || strcmp(fault, name) != 0)
+        return false;
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return fault && strcmp(fault, name) == 0 && (!victim || strtol(victim, NULL, 10) == rank);
+    return !victim || strtol(victim, NULL, 10) == rank;
 }
 
 static Status prepare(const Task *asked, void **state)
@@ -32,6 +37,14 @@ static Status prepare(const Task *asked, void **state)
         task.count -= DROPPED_ELEMENTS;
     if (planted("die-in-sum") && task.op == OP_SUM)
         raise(SIGKILL);
+    if (planted("freeze"))
+        raise(SIGSTOP);
+    if (planted("bad-launch"))
+        task.kernel = (KernelChoice){KERNEL_THREAD_PER_ELEMENT, .block = 2 * LARGEST_BLOCK};
+    if (planted("banner")) {
+        puts("a library's buffered banner");
+        dprintf(STDOUT_FILENO, "a library's log\n");
+    }
     return real->prepare(&task, state);
 }
 
@@ -48,8 +61,14 @@ static Status execute(void *state, Accumulator *sum)
         return FAIL(STATUS_CANNOT_RUN, "planted failure");
     if (planted("idle") && timed_runs > 0)
         return STATUS_OK;
+    static bool started;
     if (planted("slow"))
         usleep(DELAY_MICROSECONDS);
+    if (planted("slow-start") && !started)
+        sleep(1);
+    started = true;
+    while (planted("hang"))
+        pause();
     TRY(real->execute(state, sum));
     if (planted("ulp") || (planted("ulp-once") && timed_runs == 2)) {
         const double right = accumulator_round(sum);
@@ -96,4 +115,40 @@ const Backend *faulty_cpu_backend(void)
 const Backend *faulty_cuda_backend(Mode mode)
 {
     return wrap(real_cuda_backend(mode));
+}
+
+void *real_mmap(void *, size_t, int, int, int, off_t) __asm__("__real_mmap");
+void *faulty_mmap(void *, size_t, int, int, int, off_t) __asm__("__wrap_mmap");
+int real_fsync(int) __asm__("__real_fsync");
+int faulty_fsync(int) __asm__("__wrap_fsync");
+int real_rename(const char *, const char *) __asm__("__real_rename");
+int faulty_rename(const char *, const char *) __asm__("__wrap_rename");
+
+void *faulty_mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    if (!planted("no-memory"))
+        return real_mmap(at, bytes, protection, flags, file, offset);
+    errno = ENOMEM;
+    return MAP_FAILED;
+}
+
+/* FAULT_MOMENT counts the moments at which a draft is on the disk. */
+static void maybe_end_here(void)
+{
+    static long moments;
+    const char *chosen = getenv("FAULT_MOMENT");
+    if (chosen && ++moments == strtol(chosen, NULL, 10))
+        raise(planted("term") ? SIGTERM : SIGKILL);
+}
+
+int faulty_fsync(int file)
+{
+    maybe_end_here();
+    return real_fsync(file);
+}
+
+int faulty_rename(const char *from, const char *to)
+{
+    maybe_end_here();
+    return real_rename(from, to);
 }

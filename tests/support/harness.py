@@ -18,6 +18,7 @@ VECSCALE = BUILD / "bin/vecscale"
 BACKEND = os.environ.get("VECSCALE_TEST_BACKEND", "cpu")
 MODES = ["resident", "serial", "streamed", "mapped"] if BACKEND == "cuda" else ["host"]
 LINK_OPS = ["h2d", "d2h", "duplex"] if BACKEND == "cuda" else []
+SANITIZED = "VECSCALE_TEST_SANITIZED" in os.environ
 RANK_COUNTS = (1, 2, 3, 5)
 
 

@@ -17,6 +17,10 @@ use_emulator() {
     export DESCRIBED_GPUS=ab
 }
 
+needs_plain_build() {
+    [[ -z ${VECSCALE_TEST_SANITIZED:-} ]] || skip "ASan needs terabytes of address space"
+}
+
 contains() {
     [[ $1 == *"$2"* ]] || {
         printf 'expected "%s" in:\n%s\n' "$2" "$1"

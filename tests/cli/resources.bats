@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# Too little memory or disk, and output that cannot be written.
+# shellcheck source=tests/support/helpers.bash
+source "$BATS_TEST_DIRNAME/../support/helpers.bash"
+
+# with_own_mounts SCRIPT [ARGUMENT...]: what it mounts, nobody else sees.
+with_own_mounts() {
+    unshare --mount bash -ec "$@"
+}
+
+needs_mounts() {
+    unshare --mount true 2>/dev/null || skip "mounting a small file system needs root"
+}
+
+@test "what cannot be written or cannot fit is found before any case runs" {
+    touch file
+    mkfifo pipe
+    fails_with 1 "cannot write file/results" vecscale --size 10 --results file/results
+    fails_with 1 "cannot write absent/c.npy" vecscale --size 10 --output absent/c.npy
+    fails_with 1 "cannot write absent/c.npy" vecscale --output absent/c.npy --dry-run
+    fails_with 2 "name a regular file" vecscale --size 10 --output pipe
+    fails_with 1 "use at most --size" vecscale --backend cpu --size 10,2^50
+    [[ -z $(ls -A results) ]]
+}
+
+@test "a control group's limit is divided among the node's ranks, and the size that is offered fits" {
+    needs_mounts
+    local size command=("${mpirun[@]}" -np 2 vecscale --backend cpu --op add --reps 1)
+    # Stand-ins for the kernel's files, of both versions.
+    local limited='mount -t tmpfs tmpfs /sys/fs/cgroup; mkdir /sys/fs/cgroup/memory
+        echo 400000000 | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes; exec "$@"'
+    fails_with 1 "is free for rank" with_own_mounts "$limited" - "${command[@]}" --size 2e7
+    # shellcheck disable=SC2154 # set by fails_with
+    size=$(grep -oE 'at most --size [0-9]+' <<<"$stderr" | tr -dc 0-9)
+    ((size * 24 < 400000000 - 64 * 2 ** 20 && size * 24 > 200000000))
+    succeeds with_own_mounts "$limited" - "${command[@]}" --size $((size * 99 / 100))
+}
+
+@test "a limit on the address space is heeded" {
+    needs_plain_build
+    fails_with 1 "use at most --size" prlimit --as=3000000000 vecscale --backend cpu --size 2e8
+}
+
+@test "a disk too small for the output is found before the work" {
+    needs_mounts
+    mkdir small
+    fails_with 1 "it needs 7.629 MiB, and" with_own_mounts 'mount -t tmpfs -o size=1m tmpfs small
+        vecscale --size 1e6 --output small/c.npy'
+    [[ -z $(ls -A results) ]]
+}
+
+@test "a disk that fills during the run keeps the old output and the record, and leaves no draft" {
+    needs_mounts
+    mkdir small
+    # The faulty build stops itself before each case. Argument: how many to let through first.
+    # shellcheck disable=SC2016 # expanded by the inner shell
+    local script='mount -t tmpfs -o size=1m tmpfs small; echo old >small/c.npy
+        FAULT=freeze "$0" --backend cpu --size 1e4 --reps 1 "${@:2}" & job=$!
+        for ((done = 0; done <= $1; done++)); do
+            until grep -q "^State:.T" /proc/$job/status; do sleep 0.05; done
+            if ((done == $1)); then cat /dev/zero >small/filler 2>/dev/null || true; fi
+            kill -CONT $job
+        done
+        wait $job || status=$?; rm -rf after small/filler; cp -r small after; exit $status'
+    local faulty=$VECSCALE_BUILD/tests/vecscale-faulty
+    run -1 with_own_mounts "$script" "$faulty" 0 --op add --output small/c.npy
+    contains "$output" "cannot write small/c.npy"
+    [[ $(ls -A after) == c.npy && $(<after/c.npy) == old ]]
+    run -1 with_own_mounts "$script" "$faulty" 1 --op add,sum --results small
+    contains "$output" "No space left"
+    [[ $(find after -type f | wc -l) == 2 ]]
+    succeeds vecscale-report after
+    said "using 1 of its 2 cases"
+}
+
+@test "a limit on a file's size is an error with a reason" {
+    succeeds vecscale --size 10,20 --backend cpu
+    echo old >page.html
+    fails_with 1 "File too large" prlimit --fsize=1000 vecscale-report results --output page.html
+    [[ $(<page.html) == old ]]
+}
+
+@test "a write error on standard output is a failure, for every command" {
+    for command in "--size 10" topo kernels lab --help "lab openmp --size 9"; do
+        fails_with 1 "standard output" sh -c "vecscale $command >/dev/full"
+    done
+    fails_with 1 "standard output" sh -c 'vecscale --size 10 >&-'
+    fails_with 1 "standard output" sh -c 'vecscale-report results >/dev/full'
+    fails_with 1 "standard output" sh -c 'vecscale-report health results >/dev/full'
+    # shellcheck disable=SC2016 # expanded by the inner shell
+    fails_with 1 "standard output" sh -c 'bash "$0" --size 10 >/dev/full' "$root/jobs/multigpu.slurm"
+}
+
+@test "with standard error closed, messages go into no file" {
+    vecscale --backend cpu --size 10 --format json >out 2>&-
+    json_is '.results | length' 3
+    run -1 grep -r 'vecscale: ' results
+}

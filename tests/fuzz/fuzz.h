@@ -1,0 +1,11 @@
+#ifndef VECSCALE_TESTS_FUZZ_H
+#define VECSCALE_TESTS_FUZZ_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#define REQUIRE(truth) ((truth) ? (void)0 : abort())
+
+#endif
