@@ -126,21 +126,22 @@ __global__ void __launch_bounds__(BLOCK_THREADS) copy_kernel(const KernelArgumen
 constexpr unsigned BURST_PACKS = 512;
 constexpr unsigned RESIDENT_BURSTS = 3;
 
+// One block for each tile, which a grid allows up to 16 TiB a vector.
 template <class T, Formula F>
 __global__ void burst_kernel(const KernelArguments job)
 {
-#pragma unroll 1
-    for (uint64_t first = uint64_t{blockIdx.x} * BURST_PACKS; first < job.packs;
-         first += uint64_t{gridDim.x} * BURST_PACKS) {
-        const uint64_t pack = first + threadIdx.x;
-        const bool has_pack = threadIdx.x < BURST_PACKS && pack < job.packs;
-        T values[PER_PACK<T>] = {};
-        if (has_pack)
-            compute_packs<F, 1>(job, pack, values);
-        __syncthreads();
-        if (has_pack)
-            store_packs<1>(job.c, job.head, pack, values);
-    }
+    const uint64_t pack = uint64_t{blockIdx.x} * BURST_PACKS + threadIdx.x;
+    const bool has_pack = threadIdx.x < BURST_PACKS && pack < job.packs;
+    T values[PER_PACK<T>] = {};
+    if (has_pack)
+        compute_packs<F, 1>(job, pack, values);
+    // A plain barrier would do, but the assembler moves read-only loads past it. This one has to
+    // look at a result first.
+    static_cast<void>(__syncthreads_or(values[0] == 0));
+    if (has_pack)
+        store_packs<1>(job.c, job.head, pack, values);
+    if (job.count == job.packs * PER_PACK<T>)
+        return;
     NoSum nothing;
     process_head_and_tail<T, F>(job, blockDim.x, nothing);
 }

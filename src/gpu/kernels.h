@@ -31,7 +31,7 @@ typedef struct {
 } KernelArguments;
 
 typedef struct {
-    const void *function; /* for cudaLaunchKernel: any number of blocks */
+    const void *function; /* for cudaLaunchKernel: the blocks of grid_blocks */
     unsigned threads;     /* in each */
     unsigned packs_per_tile;
     unsigned tiles_per_block; /* the number that suits it */

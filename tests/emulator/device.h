@@ -29,6 +29,12 @@ inline long long clock64()
 // A block's threads take turns, and pass the turn on only here.
 void __syncthreads();
 
+// Only the barrier: no kernel uses the answer.
+inline void __syncthreads_or(int)
+{
+    __syncthreads();
+}
+
 inline void __threadfence()
 {
 }
