@@ -1,10 +1,8 @@
 #include "plan.h"
 
-#include "core/bits.h"
 #include "core/memory.h"
-#include "core/number.h"
+#include "fit.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Of f64: one message that shows latency alone, and one of 16 MiB. */
@@ -14,85 +12,8 @@ typedef struct {
     Plan *plan;
     const Session *session;
     const Request *request;
-    Capacity capacity;
+    Fit fit;
 } Planner;
-
-static uint64_t ranks_of(const Planner *planner)
-{
-    return (uint64_t)planner->session->cluster->size;
-}
-
-/* The longest vectors that `bytes` on each rank can hold, at `each` bytes for a position. */
-static uint64_t largest_size(const Planner *planner, uint64_t bytes, uint64_t each)
-{
-    return min_u64(bytes / each, LARGEST_SIZE / ranks_of(planner)) * ranks_of(planner);
-}
-
-static uint64_t host_bytes_each(const Planner *planner, ElementType type)
-{
-    return type_size(type) * (1U + request_has(planner->request, operation_reads_b) +
-                              request_has(planner->request, operation_writes_c));
-}
-
-/* The option that the user gave, with the most that it may be. */
-static CaseName size_advice(const Planner *planner, bool weak, uint64_t largest)
-{
-    CaseName advice;
-    snprintf(advice.text, sizeof advice.text, "--size%s %" PRIu64, weak ? "-per-rank" : "",
-             weak ? largest / ranks_of(planner) : largest);
-    return advice;
-}
-
-static Ring longest_ring(const Planner *planner, const Case *item)
-{
-    return case_ring(planner->session->options, item, divide_up(item->n, ranks_of(planner)));
-}
-
-/* A teaching sum keeps its partial sums on the card and on the host, beside the vectors. */
-static Status check_launch(const Planner *planner, const Case *item)
-{
-    if (item->kernel.id == KERNEL_TUNED)
-        return STATUS_OK;
-    const CardLimits *card = &planner->session->me->gpu.limits;
-    const Ring ring = longest_ring(planner, item);
-    TRY(check_shape(item->kernel, ring.chunk_elements, card));
-    const double partials = (double)partial_sums(item->kernel, ring.chunk_elements, card) *
-                            (double)ring.chunks * (double)partial_sum_size(item->type);
-    const uint64_t held =
-        item->mode == MODE_MAPPED ? 0 : ring.chunk_elements * (uint64_t)ring.slots;
-    const uint64_t spare =
-        min_u64(planner->capacity.gpu.bytes - bytes_moved(item->op, item->type, held),
-                planner->capacity.host.bytes -
-                    host_bytes_each(planner, item->type) * divide_up(item->n, ranks_of(planner)));
-    if (partials <= (double)spare)
-        return STATUS_OK;
-    return FAIL(STATUS_CANNOT_RUN,
-                "%s has %s left for its partial sums, which is too little; use a smaller --size, "
-                "a larger --block or a smaller --grid",
-                case_name(item).text, format_bytes(spare).text);
-}
-
-static Status check_gpu_memory(const Planner *planner, const Case *item)
-{
-    if (item->mode == MODE_MAPPED)
-        return STATUS_OK;
-    const Ring ring = longest_ring(planner, item);
-    const uint64_t held = ring.chunk_elements * (uint64_t)ring.slots;
-    const uint64_t needed = bytes_moved(item->op, item->type, held);
-    if (needed <= planner->capacity.gpu.bytes)
-        return STATUS_OK;
-    failure_set("%s needs %s of GPU memory for each rank, and %s", case_name(item).text,
-                format_bytes(needed).text, planner->capacity.gpu.text);
-    if (item->mode == MODE_STREAMED)
-        return FAIL(STATUS_CANNOT_RUN, "%s; lower --chunk or --streams", failure_text());
-    const uint64_t largest =
-        largest_size(planner, planner->capacity.gpu.bytes, bytes_moved(item->op, item->type, 1));
-    return FAIL(STATUS_CANNOT_RUN, "%s; use %s%sat most %s", failure_text(),
-                item->mode == MODE_LINK || item->probe ? ""
-                : item->weak                           ? "--mode streamed, or "
-                                                       : "--mode streamed, ",
-                item->weak ? "" : "more GPUs, or ", size_advice(planner, item->weak, largest).text);
-}
 
 static void append_case(Plan *plan, const Case *item)
 {
@@ -105,9 +26,7 @@ static Status add_gpu_case(const Planner *planner, Case item, Mode mode, bool ne
 {
     item.backend = BACKEND_CUDA;
     item.mode = mode;
-    Status fits = check_gpu_memory(planner, &item);
-    if (fits == STATUS_OK)
-        fits = check_launch(planner, &item);
+    const Status fits = fit_check_gpu_case(&planner->fit, &item);
     if (fits == STATUS_OK)
         append_case(planner->plan, &item);
     else if (!needed)
@@ -223,36 +142,11 @@ static bool checks_health(const Planner *planner)
     return planner->session->options->command == COMMAND_HEALTH;
 }
 
-static uint64_t shrink_to_fit(const Planner *planner, ElementType type, uint64_t size, bool weak)
-{
-    uint64_t bytes = planner->capacity.host.bytes / 4 * 3; /* a workstation has other work to do */
-    if (planner->session->uses_gpu)
-        bytes = min_u64(bytes, planner->capacity.gpu.bytes);
-    uint64_t n = size;
-    while (n > ranks_of(planner) &&
-           n > largest_size(planner, bytes, host_bytes_each(planner, type)))
-        n /= 2;
-    if (n < size)
-        cluster_say(planner->session->cluster,
-                    "the default size does not fit in memory; using %s for %s",
-                    size_advice(planner, weak, n).text, type_name((int)type));
-    return n;
-}
-
 static Status add_workload(const Planner *planner, ElementType type, uint64_t size, bool weak)
 {
     const uint64_t n =
-        planner->request->size_is_default ? shrink_to_fit(planner, type, size, weak) : size;
-    const uint64_t each = host_bytes_each(planner, type);
-    const uint64_t limit = largest_size(planner, planner->capacity.host.bytes, each);
-    if (n > limit)
-        return FAIL(STATUS_CANNOT_RUN,
-                    "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s; ask "
-                    "for more memory%s, or use at most %s",
-                    n, type_name((int)type),
-                    format_bytes(each * divide_up(n, ranks_of(planner))).text,
-                    planner->capacity.host.text, weak ? "" : " or nodes",
-                    size_advice(planner, weak, limit).text);
+        planner->request->size_is_default ? fit_shrink(&planner->fit, type, size, weak) : size;
+    TRY(fit_check_vectors(&planner->fit, type, n, weak));
 
     const size_t first_case = planner->plan->case_count;
     const Case item = {.type = type, .n = n, .weak = weak};
@@ -264,7 +158,8 @@ static Status add_workload(const Planner *planner, ElementType type, uint64_t si
 Status plan_make(Plan *plan, const Session *session, const Request *request, Capacity capacity)
 {
     *plan = (Plan){0};
-    const Planner planner = {plan, session, request, capacity};
+    const Planner planner = {plan, session, request, {session, request, capacity}};
+    const uint64_t ranks = (uint64_t)session->cluster->size;
     if (!session->uses_gpu && request_has(request, operation_is_link))
         return FAIL(STATUS_CANNOT_RUN, "h2d, d2h and duplex need a GPU for every rank; ask for "
                                        "GPUs, or leave them out of --op");
@@ -279,9 +174,9 @@ Status plan_make(Plan *plan, const Session *session, const Request *request, Cap
             TRY(add_workload(&planner, type, request->sizes.value[i], false));
         for (int i = 0; i < request->sizes_per_rank.count; i++) {
             const uint64_t each = request->sizes_per_rank.value[i];
-            if (each > LARGEST_SIZE / ranks_of(&planner))
+            if (each > LARGEST_SIZE / ranks)
                 return FAIL(STATUS_BAD_INPUT, "--size-per-rank makes over 2^53 elements; lower it");
-            TRY(add_workload(&planner, type, each * ranks_of(&planner), true));
+            TRY(add_workload(&planner, type, each * ranks, true));
         }
     }
     if (checks_health(&planner))

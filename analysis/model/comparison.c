@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    const Point **points;
+    Point **points;
     size_t count;
 } Side;
 
@@ -17,19 +17,6 @@ static int by_point(const void *left, const void *right)
 {
     return compare_points((*(const Point *const *)left)->layout,
                           (*(const Point *const *)right)->layout);
-}
-
-static Side list_points(const SeriesList *list)
-{
-    Side side = {0};
-    FOR_EACH_SERIES (series, list)
-        FOR_EACH_POINT (point, series) {
-            side.points = grow_by_one(side.points, side.count, sizeof *side.points);
-            side.points[side.count++] = point;
-        }
-    if (side.points)
-        qsort(side.points, side.count, sizeof *side.points, by_point);
-    return side;
 }
 
 static Outcome judge(const Point *before, const Point *after, double threshold)
@@ -106,8 +93,10 @@ Comparison comparison_build(Samples *samples, size_t first_new, double threshold
         }
     SeriesList old_series = series_build(samples, 0, first_new);
     SeriesList new_series = series_build(samples, first_new, samples->count);
-    const Side before = list_points(&old_series);
-    const Side after = list_points(&new_series);
+    Side before;
+    Side after;
+    before.points = sorted_points(&old_series, true, by_point, &before.count);
+    after.points = sorted_points(&new_series, true, by_point, &after.count);
     size_t i = 0;
     size_t k = 0;
     while (i < before.count && k < after.count) {

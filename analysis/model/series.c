@@ -239,6 +239,22 @@ SeriesList series_build(Samples *samples, size_t first, size_t end)
     return list;
 }
 
+Point **sorted_points(const SeriesList *list, bool with_tables,
+                      int (*compare)(const void *, const void *), size_t *count)
+{
+    Point **points = NULL;
+    *count = 0;
+    FOR_EACH_SERIES (series, list)
+        FOR_EACH_POINT (point, series)
+            if (with_tables || !series->kind->from_table) {
+                points = grow_by_one(points, *count, sizeof *points);
+                points[(*count)++] = point;
+            }
+    if (points)
+        qsort(points, *count, sizeof *points, compare);
+    return points;
+}
+
 void series_free(SeriesList *list)
 {
     FOR_EACH_SERIES (series, list)

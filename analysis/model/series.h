@@ -77,6 +77,10 @@ typedef struct {
 SeriesList series_build(Samples *samples, size_t first, size_t end);
 void series_free(SeriesList *list);
 
+/* A new array of the series' points. `compare` gets pointers to its elements. */
+Point **sorted_points(const SeriesList *list, bool with_tables,
+                      int (*compare)(const void *, const void *), size_t *count);
+
 /* Each adds to the one before: what a study, a family, a series and a point have in common. */
 int compare_studies(const Sample *x, const Sample *y);
 int compare_families(const Sample *x, const Sample *y);

@@ -10,22 +10,6 @@
 
 enum { FEWEST_SIZES = 3 };
 
-static Point **sorted_points(const SeriesList *list, int (*compare)(const void *, const void *),
-                             size_t *count)
-{
-    Point **points = NULL;
-    *count = 0;
-    FOR_EACH_SERIES (series, list)
-        FOR_EACH_POINT (point, series)
-            if (!series->kind->from_table) {
-                points = grow_by_one(points, *count, sizeof *points);
-                points[(*count)++] = point;
-            }
-    if (points)
-        qsort(points, *count, sizeof *points, compare);
-    return points;
-}
-
 static const Sample *layout_at(const void *element)
 {
     return (*(Point *const *)element)->layout;
@@ -65,7 +49,7 @@ static double fastest_rival(Point **peers, size_t count, const Point *gpu)
 void compare_with_cpu(const SeriesList *list)
 {
     size_t count;
-    Point **points = sorted_points(list, by_problem, &count);
+    Point **points = sorted_points(list, false, by_problem, &count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && by_problem(&points[first], &points[end]) == 0)
             end++;
@@ -134,7 +118,7 @@ static Sweep make_sweep(Samples *pool, Point **points, size_t count)
 Sweeps sweeps_find(Samples *pool, const SeriesList *list)
 {
     size_t count;
-    Sweeps sweeps = {.points = sorted_points(list, by_sweep_and_size, &count)};
+    Sweeps sweeps = {.points = sorted_points(list, false, by_sweep_and_size, &count)};
     Point **points = sweeps.points;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_sweeps(points[first]->layout, points[end]->layout) == 0)

@@ -5,11 +5,6 @@
 #include "read/lines.h"
 
 typedef struct {
-    long number;
-    char *text;
-} Line;
-
-typedef struct {
     long line;
     bool fits;   /* as many cells as the heading; where there are delimiters, fewer will do */
     char **cell; /* one for each column */

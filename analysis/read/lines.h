@@ -20,6 +20,12 @@ typedef struct {
     char text[LONGEST_LINE];
 } Lines;
 
+/* One that is kept. */
+typedef struct {
+    long number;
+    char *text;
+} Line;
+
 /* Reads UTF-8, or UTF-16 with a byte order mark. `in` need not be seekable. */
 void lines_begin(Lines *lines, FILE *in);
 

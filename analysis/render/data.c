@@ -5,7 +5,6 @@
 #include "render/render.h"
 
 // clang-format off
-
 static const Field series_fields[] = {
     FIELD_OF(Series, name, TEXT),
     FIELD_OF(Series, unit, TEXT),

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 /* XML allows no control characters, nor U+FFFE and U+FFFF. */
 static size_t put_character(FILE *out, const char *text)
@@ -25,10 +26,16 @@ void put_xml(FILE *out, const char *text)
             text += put_character(out, text);
 }
 
+/* GitHub makes a link of a bare address. */
+static bool starts_link(const char *start, const char *at)
+{
+    return strncmp(at, "://", 3) == 0 || (at - start >= 3 && strncasecmp(at - 3, "www.", 4) == 0);
+}
+
 void put_markdown(FILE *out, const char *text)
 {
-    while (*text) {
-        if (strchr("\\`*_[]<>|&~$#", *text))
+    for (const char *start = text; *text;) {
+        if (strchr("\\`*_[]<>|&~$#", *text) || starts_link(start, text))
             fputc('\\', out);
         text += put_character(out, text);
     }

@@ -9,11 +9,6 @@
 
 enum { MOST_SETUP_VALUES = 8 };
 
-static void add_count(Table *table, int64_t count)
-{
-    table_cell(table, count > 0 ? format_integer(count).text : "");
-}
-
 static void add_percent(Table *table, double share, int decimals)
 {
     table_number(table, 100 * share, decimals, "%");
@@ -99,10 +94,10 @@ Table speed_table(Samples *pool, const Series *series)
     Table table = {.layout = "rrrrrrrrrrl"};
     table_cells(&table, heading, LENGTH(heading));
     FOR_EACH_POINT (point, series) {
-        add_count(&table, from_table ? point->count : point->nodes);
-        add_count(&table, point->ranks);
-        add_count(&table, series->kind->on_cpu ? point->threads : NO_COUNT);
-        add_count(&table, point->runs);
+        table_count(&table, from_table ? point->count : point->nodes);
+        table_count(&table, point->ranks);
+        table_count(&table, series->kind->on_cpu ? point->threads : NO_COUNT);
+        table_count(&table, point->runs);
         table_cell(&table, time_name(pool, point->seconds));
         add_rate(&table, point);
         table_number(&table, point->speedup, 2, "");
@@ -131,7 +126,7 @@ Table cause_table(Samples *pool, const Series *series)
     Table table = {.layout = "rrrrrrrrrrl"};
     table_cells(&table, heading, LENGTH(heading));
     FOR_EACH_POINT (point, series) {
-        add_count(&table, point->count);
+        table_count(&table, point->count);
         add_percent(&table, point->step_efficiency, 1);
         add_percent(&table, point->serial_fraction, 2);
         add_hours(&table, pool, point->gpu_hours);
@@ -156,7 +151,7 @@ Table size_table(Samples *pool, const Sweep *group, size_t count)
         for (size_t i = 0; i < sweep->count; i++) {
             const Point *point = sweep->points[i];
             table_cell(&table, i == 0 ? variant_name(pool, sweep->kind, true) : "");
-            add_count(&table, i == 0 && sweep->kind->on_cpu ? point->threads : NO_COUNT);
+            table_count(&table, i == 0 && sweep->kind->on_cpu ? point->threads : NO_COUNT);
             table_cell(&table, size_name(pool, point->n));
             table_cell(&table, time_name(pool, point->seconds));
             add_rate(&table, point);

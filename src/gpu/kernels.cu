@@ -123,10 +123,10 @@ __global__ void __launch_bounds__(BLOCK_THREADS) copy_kernel(const KernelArgumen
 
 // The memory is faster when reads and writes come in bursts, so a block reads a whole tile before
 // it writes any. Threads past the tile only take up room: see Kernel::most_resident.
-constexpr unsigned BURST_PACKS = 512;
-constexpr unsigned RESIDENT_BURSTS = 3;
+constexpr unsigned BURST_PACKS = 384;
+constexpr unsigned RESIDENT_BURSTS = 4;
 
-// One block for each tile, which a grid allows up to 16 TiB a vector.
+// One block for each tile, which a grid allows up to 12 TiB a vector.
 template <class T, Formula F>
 __global__ void burst_kernel(const KernelArguments job)
 {

@@ -1,11 +1,10 @@
-/* `vecscale lab`: the lessons, and the options that each takes. */
+/* `vecscale lab NAME`. */
 #ifndef VECSCALE_LESSONS_LESSONS_H
 #define VECSCALE_LESSONS_LESSONS_H
 
+#include "lessons/syllabus.h"
 #include "request.h"
 #include "session.h"
-
-void list_lessons(Format format);
 
 /* Checks the options against the lesson, and fills in its own. */
 Status lesson_prepare(Options *options);

@@ -22,6 +22,7 @@ report_on() {
     fails_with 2 "a row reaches 65536 bytes" report_on 'echo \"; yes'
     fails_with 2 "may have 1000000 rows" report_on 'yes 1,2'
     fails_with 2 "256 MiB" report_on "yes $(printf '1.5,%.0s' {1..1000})"
+    fails_with 2 "over 16777216 cells" report_on "echo nodes,$(seq -f t%g -s, 999); yes 1,2 | head -n 900000"
     fails_with 2 "empty rows" report_on 'yes ,,,,,,,'
     fails_with 2 "not a text file" report_on 'cat /dev/zero'
     fails_with 2 "over 1024 columns" report_on 'for _ in 1 2 3; do seq -s, 2000; done'

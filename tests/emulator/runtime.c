@@ -8,7 +8,7 @@
 
 /* A card so small that short vectors fill it several times over. Wide blocks get a real card's
  * room, so that they are padded as there. */
-enum { MULTIPROCESSORS = 1, BLOCKS_EACH = 2, WIDE_BLOCK = 512, THREADS_EACH = 2048 };
+enum { MULTIPROCESSORS = 1, BLOCKS_EACH = 2, WIDE_BLOCK = 384, THREADS_EACH = 2048 };
 
 static cudaError_t answer(int *to, int value)
 {

@@ -131,6 +131,11 @@ class Outputs(reporting.Case):
         rows = csv.DictReader(io.StringIO(self.report(*table, "--format", "csv").stdout))
         self.assertEqual(next(rows)["name"], "'" + HOSTILE)
 
+    def test_an_address_in_a_name_is_no_link_in_markdown(self):
+        (self.folder / "t.csv").write_text("nodes,time https://a.example www.b.example\n1,2\n2,1\n")
+        markdown = self.report("t.csv", "--format", "markdown").stdout
+        self.assertIn(r"https\://a.example www\.b.example", markdown)
+
     def test_latex_compiles_whatever_the_names(self):
         self.need("pdflatex")
         simulated.write_campaign(self.folder / "runs")

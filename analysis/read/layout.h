@@ -1,0 +1,31 @@
+/* Finds a table's heading and its delimiter, and splits its rows accordingly. */
+#ifndef VECSCALE_ANALYSIS_LAYOUT_H
+#define VECSCALE_ANALYSIS_LAYOUT_H
+
+#include "read/lines.h"
+
+typedef struct {
+    Cells heading;
+    Cells row;
+    const char *count_name;
+    const Line *units; /* a second row of the heading; if there is one, `row` holds its cells */
+    bool any_names;    /* a last resort, for a table whose count we cannot tell */
+} Search;
+
+static inline bool by_spaces(char delimiter)
+{
+    return delimiter == ANY_SPACE || delimiter == WIDE_SPACE;
+}
+
+/* NULL if there is none. Otherwise search->heading holds its cells. */
+const Line *find_heading(Search *search, const Line *lines, size_t count, char *delimiter);
+
+/* A line with too many cells, or NULL. Leaves the reason as the failure's text. */
+const Line *find_too_wide(Cells *cells, const Line *lines, size_t count);
+
+Status split_row(Cells *cells, const char *line, char delimiter, size_t columns);
+
+/* The cell as a unit, such as ms, [s] or GB/s, without its brackets; else NULL. */
+const char *as_unit(char *cell);
+
+#endif

@@ -1,0 +1,27 @@
+/* The lessons of `vecscale lab`, one row each. */
+#ifndef VECSCALE_LESSONS_SYLLABUS_H
+#define VECSCALE_LESSONS_SYLLABUS_H
+
+#include "gpu/gpu.h"
+
+typedef enum { DEMONSTRATION, LADDER, ON_CPU } LessonKind;
+
+typedef struct {
+    const char *lesson;
+    const char *about;
+    const char *shows;
+    const char *takes; /* of the options that set what is run */
+    LessonKind kind;
+    Demonstration demonstration;
+    KernelId rungs[KERNEL_COUNT]; /* up to the tuned kernel, which is 0 */
+    bool with_cpu;
+    bool with_integers;
+    bool sweeps_block;
+} Lesson;
+
+/* NULL if there is none. */
+const Lesson *lesson_named(const char *name);
+
+void list_lessons(Format format);
+
+#endif
