@@ -53,6 +53,7 @@ installed_job_runs() {
 
 @test "from a clone, under Environment Modules" {
     [[ -e $root/.git ]] || skip "this source is not a git checkout"
+    command -v git >/dev/null || skip "needs git"
     git clone -q "$root" "my source"
     use_environment_modules
     become_user
