@@ -81,4 +81,3 @@ class Faults(harness.Case):
         done = self.spoil("slow-start", "--op", "add", "--size", 1, "--reps", 3, status=0)
         first = json.loads(done.stdout)["results"][0]
         self.assertLess(first["seconds_max"] * first["batch"], 1)  # the planted second
-        self.assertGreater(first["batch"], 1)

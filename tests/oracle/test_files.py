@@ -1,4 +1,5 @@
 import re
+import warnings
 
 import harness
 import numpy as np
@@ -69,6 +70,7 @@ class Files(harness.Case):
         self.assertEqual(list(folder.iterdir()), [path])
 
     def test_headers_of_python_2_and_of_other_writers_read_as_in_numpy(self):
+        warnings.filterwarnings("ignore", ".*Python 2")
         for descr, shape in [
             ("<f8", "(2L, 3L)"),
             ("float32", "(6,)"),

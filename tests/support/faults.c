@@ -16,6 +16,7 @@ enum { DROPPED_ELEMENTS = 256, DELAY_MICROSECONDS = 300000 };
 
 static const Backend *real;
 static Task task;
+static int executions;
 static int timed_runs; /* -1 during the warm-up */
 
 static bool planted(const char *name)
@@ -50,6 +51,8 @@ static Status prepare(const Task *asked, void **state)
 
 static Status poison(void *state)
 {
+    if (planted("slow-start") && executions < 2)
+        return FAIL(STATUS_CANNOT_RUN, "the batch rests on the slow start alone");
     timed_runs = 0;
     return real->poison(state);
 }
@@ -61,12 +64,10 @@ static Status execute(void *state, Accumulator *sum)
         return FAIL(STATUS_CANNOT_RUN, "planted failure");
     if (planted("idle") && timed_runs > 0)
         return STATUS_OK;
-    static bool started;
     if (planted("slow"))
         usleep(DELAY_MICROSECONDS);
-    if (planted("slow-start") && !started)
+    if (planted("slow-start") && executions++ == 0)
         sleep(1);
-    started = true;
     while (planted("hang"))
         pause();
     TRY(real->execute(state, sum));
