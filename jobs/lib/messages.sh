@@ -17,7 +17,7 @@ explain_signal() {
 # status may be that of a rank which it has killed since.
 relay_messages() {
     local -A seen=()
-    local line status=0 explained=0 cancelled=0 hidden=0 killed=()
+    local line previous='' status=0 explained=0 cancelled=0 hidden=0 killed=()
     local srun_end='^srun: error: ([^:]+): tasks? ([0-9]+)[-,0-9]*: (.*)'
     local mpirun_end='process rank ([0-9]+) with PID [0-9]+ on node ([^ ]+) exited on signal [0-9]+ \((.*)\)'
     while IFS= read -r line || [[ -n $line ]]; do
@@ -30,9 +30,10 @@ relay_messages() {
             "Exited with exit code "*) status=${BASH_REMATCH[3]##* } ;;
             *) killed=("${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}") status=1 ;;
             esac
-        elif ((status == 0)) && [[ $line =~ $mpirun_end ]]; then
+        elif ((status == 0)) && [[ "$previous $line" =~ $mpirun_end ]]; then # version 5 wraps it
             killed=("${BASH_REMATCH[@]:1}") status=1
         fi
+        previous=$line
         if [[ $line == *"vecscale: "* || ${VECSCALE_ALL_MESSAGES:-0} == 1 ]]; then
             printf '%s\n' "$line" >&2
         elif ((explained || ${#killed[@]})); then

@@ -35,6 +35,9 @@ void cluster_join(Cluster *cluster)
     /* We use no shared file pointers. This component of Open MPI 4 would still create a lock file
      * beside each input, and overruns a buffer on long paths. */
     setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+    /* Under Open MPI 5 a rank that loses its peer aborts at once, and the launcher blames it. This
+     * lets the launcher see the peer's death first. */
+    setenv("OMPI_MCA_opal_abort_delay", "3", 0);
     /* With no launcher there is nobody to talk to, so spare the helper daemon. */
     if (!cluster_launched())
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);

@@ -32,6 +32,13 @@ relay() {
     [[ ${#lines[@]} == 102 && ${lines[-1]} == "job: error: rank 26 on n7 "*"--mem"* ]]
 }
 
+@test "a killed rank is named from either Open MPI's words" {
+    for gap in ' ' $'\n'; do
+        run -1 relay <<<"mpirun noticed that process rank 3 with PID 7 on node n2 exited on${gap}signal 11 (Segmentation fault)."
+        [[ ${lines[-1]} == "job: error: rank 3 on n2 ended by a signal (Segmentation fault)"* ]]
+    done
+}
+
 @test "the first rank's status is the job's, and a cancelled job blames no rank" {
     run -3 relay <<<$'srun: error: n1: task 0: Exited with exit code 3\nsrun: error: n2: task 1: Terminated'
     run relay <<<$'slurmstepd: error: *** STEP 1.0 ON n1 CANCELLED AT 9 DUE TO TIME LIMIT ***\nsrun: error: n2: task 1: Killed'
