@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Add reaches about 91% of the peak on these cards. Others are unmeasured, so their floor is low.
- */
+/* Add reaches over 90% of the peak on these cards. Others are unmeasured, so their floor is low. */
 static const double HOPPER_FLOOR = 0.8;
 static const double OTHER_FLOOR = 0.6;
 static const double WIDEST_QUARTILES_IN_EFFECTS = 6;

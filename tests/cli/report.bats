@@ -133,6 +133,12 @@ source "$BATS_TEST_DIRNAME/../support/report.bash"
         '[true]'
 }
 
+@test "a record of the lab opens whole, and its drifted sum is no wrong answer" {
+    succeeds vecscale-report "$root/tests/fixtures/format-1-lab" --format json
+    said "its naive sum drifted"
+    json_is '[(.series | length), ([.series[].name | select(contains("warp-shuffle"))] | length)]' '[9,2]'
+}
+
 @test "compare lists what changed beyond the threshold, and exits 4 on a regression" {
     record old cuda,{resident,serial,streamed,mapped}",strong,9,1,1,1,10"
     record new cuda,resident,strong,9,1,1,1,12 cuda,serial,strong,9,1,1,1,10.4 cuda,streamed,strong,9,1,1,1,5

@@ -10,6 +10,7 @@ import numpy as np
 import teaching
 
 FAULTY = harness.BUILD / "tests/vecscale-faulty"
+TIMEOUT = 15 if teaching.ON_GPU else 5  # start-up must fit in it, on a busy host too
 
 
 class Failures(harness.Case):
@@ -39,8 +40,8 @@ class Failures(harness.Case):
     def test_a_rank_that_hangs_or_freezes_is_named_after_the_timeout(self):
         def check(setting):
             fault, rank, words = setting
-            done = self.spoil(fault, "--timeout", 4, ranks=3, FAULT_RANK=rank)
-            return done, rf"rank {rank or 0} on \S+{words} after 4 s in '.*add f64 n=1000"
+            done = self.spoil(fault, "--timeout", TIMEOUT, ranks=3, FAULT_RANK=rank)
+            return done, rf"rank {rank or 0} on \S+{words} after {TIMEOUT} s in '.*add f64 n=1000"
 
         settings = [
             ("hang", "2", ": is still at work"),
@@ -53,17 +54,17 @@ class Failures(harness.Case):
     def test_a_hang_is_named_where_the_ranks_share_no_folder(self):
         apart = 'mkdir $OMPI_COMM_WORLD_RANK && cd $OMPI_COMM_WORLD_RANK && exec "$0" "$@"'
         done = self.vecscale(
-            *["--size", 1000, "--timeout", 3],
+            *["--size", 1000, "--timeout", TIMEOUT],
             program=["sh", "-c", apart, FAULTY],
             ranks=3,
             status=1,
             FAULT="hang",
             FAULT_RANK="1",
         )
-        self.assert_one_error(done, r"rank 1 on \S+: is still at work after 3 s")
+        self.assert_one_error(done, rf"rank 1 on \S+: is still at work after {TIMEOUT} s")
 
     def test_the_timeout_is_for_one_step_and_not_for_the_run(self):
-        options = ["--op", "sum", "--mode", "resident", "--reps", 12, "--timeout", 3]
+        options = ["--op", "sum", "--backend", "cpu", "--reps", 20, "--timeout", 5]
         self.spoil("slow", *options, status=0)
 
     def test_a_killed_run_leaves_whole_cases_and_shows_that_it_is_unfinished(self):
