@@ -93,7 +93,8 @@ static Status join_and_work(const Options *options, Status parsed)
     Status status = cluster_agree(&cluster, first_failure(diverted, parsed));
     if (status == STATUS_OK)
         status = work_together(&cluster, options);
-    standard_output_divert();
+    if (diverted == STATUS_OK) /* MPI may log as it shuts down */
+        standard_output_divert();
     watchdog_allow(options_timeout(options, 0));
     cluster_leave(&cluster);
     return status;

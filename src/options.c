@@ -54,7 +54,7 @@ static const Option table[] = {
     {"--block", "LIST", AT(COUNTS, blocks), .least = 1, .most = LARGEST_SIZE,
      .help = "teaching kernels: threads in a block (default 256)"},
     {"--grid", "LIST", AT(COUNTS, grids), .least = 1, .most = LARGEST_SIZE,
-     .help = "grid-stride, warp-shuffle: blocks (default: as fill the card)"},
+     .help = "grid-stride, warp-shuffle: blocks (default: enough to fill the card)"},
     {"--simd", "NAME", AT(NAME, simd), .names = simd_name,
      .help = "the CPU's instructions: avx512, avx2, portable, auto (the widest)"},
     {"--share-gpus", "", AT(FLAG, share_gpus),

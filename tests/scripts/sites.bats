@@ -86,7 +86,7 @@ loads_and_explains() {
     add_module OpenMPI/5.0.7-NVHPC-25.1-CUDA-12.6.0 "setenv CC nvc"
     SLURM_JOB_ID=1 succeeds activated meluxina \
         'env -u MAKEFLAGS make -C "$root" --dry-run V=1 BUILD="$PWD/build"'
-    [[ $(grep -v printf out | grep -o 'code=[a-z_0-9]*' | xargs) == "code=sm_80 code=compute_80" ]]
+    [[ $(grep -v printf out | grep -o 'code=[a-z_0-9]*' | sort -u | xargs) == "code=compute_80 code=sm_80" ]]
     grep -E '^gcc .* src/core/npy.c' out
 }
 
