@@ -1,12 +1,12 @@
 """A rank that fails, hangs or is killed, on a build that is made to (support/faults.c)."""
 
-import csv
 import itertools
 import json
 import signal
 
 import harness
 import numpy as np
+import reporting
 import teaching
 
 FAULTY = harness.BUILD / "tests/vecscale-faulty"
@@ -69,7 +69,7 @@ class Failures(harness.Case):
 
     def test_a_killed_run_leaves_whole_cases_and_shows_that_it_is_unfinished(self):
         self.spoil("die-in-sum", status=-9)
-        done = self.execute(harness.BUILD / "bin/vecscale-report", "results")
+        done = self.execute(reporting.REPORT, "results")
         cases = len(harness.MODES)
         planned = 3 * cases + len(harness.LINK_OPS)
         self.assertIn(f"did not finish; using {cases} of its {planned} cases", done.stderr)
@@ -86,8 +86,7 @@ class Failures(harness.Case):
                 self.assertEqual(list(self.folder.glob("**/.vecscale-*")), [])
         counts = []
         for path in self.folder.glob("results/*.csv"):
-            with open(path, newline="") as file:
-                rows = list(csv.DictReader(file, strict=True))
+            rows = reporting.read_rows(path)
             self.assertNotIn(None, [cell for row in rows for cell in row.values()])
             counts.append(len(rows))
         self.assertEqual(sorted(counts), 4 * [2] + 4 * [4])

@@ -1,11 +1,11 @@
 """The verifier at work, on a build whose back ends are made to go wrong (support/faults.c)."""
 
-import csv
 import json
 import math
 
 import harness
 import oracle
+import reporting
 
 FAULTY = (harness.BUILD / "tests/vecscale-faulty",)
 
@@ -29,8 +29,8 @@ class Faults(harness.Case):
         self.assert_all_wrong(done, 1)
         self.assertRegex(done.stderr, r"rank 1 on \S+: c\[99999\] is not a \+ b")
         self.assertEqual((self.folder / "c.npy").read_text(), "precious")
-        with open(next(self.folder.glob("results/*.csv")), newline="") as file:
-            verdicts = {(row["rank"], row["verified"]) for row in csv.DictReader(file)}
+        rows = reporting.read_rows(next(self.folder.glob("results/*.csv")))
+        verdicts = {(row["rank"], row["verified"]) for row in rows}
         self.assertEqual(verdicts, {("all", "false"), ("0", "true"), ("1", "false")})
 
     def test_a_flipped_bit_or_a_nan_is_caught_in_every_type(self):

@@ -1,8 +1,8 @@
 import json
 
-import harness
 import numpy as np
 import oracle
+import reporting
 import teaching
 from teaching import ADDS, ON_GPU, SUMS
 
@@ -59,7 +59,7 @@ class TeachingKernels(teaching.Case):
         self.assertIn("a naive sum drifts", done.stderr)
         self.assertEqual((tree["verified"], tree["sum_kind"]), (True, "naive"))
         self.assertEqual(float(tuned["sum"]), oracle.exact_sum(a))
-        report = [harness.BUILD / "bin/vecscale-report", "health", "results"]
+        report = [reporting.REPORT, "health", "results"]
         self.execute(*report, status=5)  # the card is not to blame
 
     def test_a_shape_that_the_card_cannot_launch_is_refused_before_any_work(self):
@@ -76,7 +76,7 @@ class TeachingKernels(teaching.Case):
         options = ["--kernel", "tuned,tree", "--block", "32,64", "--type", "f32", "--size", 999]
         for ranks in (2, 3):
             self.on_card(*options, ranks=ranks)
-        done = self.execute(harness.BUILD / "bin/vecscale-report", "results", "--format", "json")
+        done = self.execute(reporting.REPORT, "results", "--format", "json")
         series = json.loads(done.stdout)["series"]
         self.assertEqual([len(one["points"]) for one in series], [2, 2, 2])
         self.assertEqual(sum("tree, 64 threads a block" in one["name"] for one in series), 1)

@@ -10,7 +10,7 @@ REPORT = harness.BUILD / "bin/vecscale-report"
 
 def read_rows(path):
     with open(path, newline="") as file:
-        return list(csv.DictReader(file))
+        return list(csv.DictReader(file, strict=True))
 
 
 def write_rows(path, rows, encoding="utf-8", **dialect):
