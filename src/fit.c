@@ -22,6 +22,11 @@ static uint64_t host_bytes_each(const Fit *fit, ElementType type)
                               request_has(fit->request, operation_writes_c));
 }
 
+static uint64_t host_bytes_needed(const Fit *fit, ElementType type, uint64_t n)
+{
+    return host_bytes_each(fit, type) * divide_up(n, ranks_of(fit));
+}
+
 /* The option that the user gave, with the most that it may be. */
 static CaseName size_advice(const Fit *fit, bool weak, uint64_t largest)
 {
@@ -36,6 +41,14 @@ static Ring longest_ring(const Fit *fit, const Case *item)
     return case_ring(fit->session->options, item, divide_up(item->n, ranks_of(fit)));
 }
 
+static uint64_t gpu_bytes_needed(const Fit *fit, const Case *item)
+{
+    if (item->mode == MODE_MAPPED)
+        return 0;
+    const Ring ring = longest_ring(fit, item);
+    return bytes_moved(item->op, item->type, ring.chunk_elements * (uint64_t)ring.slots);
+}
+
 /* A teaching sum keeps its partial sums on the card and on the host, beside the vectors. */
 static Status check_launch(const Fit *fit, const Case *item)
 {
@@ -46,12 +59,9 @@ static Status check_launch(const Fit *fit, const Case *item)
     TRY(check_shape(item->kernel, ring.chunk_elements, card));
     const double partials = (double)partial_sums(item->kernel, ring.chunk_elements, card) *
                             (double)ring.chunks * (double)partial_sum_size(item->type);
-    const uint64_t held =
-        item->mode == MODE_MAPPED ? 0 : ring.chunk_elements * (uint64_t)ring.slots;
     const uint64_t spare =
-        min_u64(fit->capacity.gpu.bytes - bytes_moved(item->op, item->type, held),
-                fit->capacity.host.bytes -
-                    host_bytes_each(fit, item->type) * divide_up(item->n, ranks_of(fit)));
+        min_u64(fit->capacity.gpu.bytes - gpu_bytes_needed(fit, item),
+                fit->capacity.host.bytes - host_bytes_needed(fit, item->type, item->n));
     if (partials <= (double)spare)
         return STATUS_OK;
     return FAIL(STATUS_CANNOT_RUN,
@@ -62,11 +72,7 @@ static Status check_launch(const Fit *fit, const Case *item)
 
 static Status check_gpu_memory(const Fit *fit, const Case *item)
 {
-    if (item->mode == MODE_MAPPED)
-        return STATUS_OK;
-    const Ring ring = longest_ring(fit, item);
-    const uint64_t held = ring.chunk_elements * (uint64_t)ring.slots;
-    const uint64_t needed = bytes_moved(item->op, item->type, held);
+    const uint64_t needed = gpu_bytes_needed(fit, item);
     if (needed <= fit->capacity.gpu.bytes)
         return STATUS_OK;
     failure_set("%s needs %s of GPU memory for each rank, and %s", case_name(item).text,
@@ -90,13 +96,12 @@ Status fit_check_gpu_case(const Fit *fit, const Case *item)
 
 Status fit_check_vectors(const Fit *fit, ElementType type, uint64_t n, bool weak)
 {
-    const uint64_t each = host_bytes_each(fit, type);
-    const uint64_t limit = largest_size(fit, fit->capacity.host.bytes, each);
+    const uint64_t limit = largest_size(fit, fit->capacity.host.bytes, host_bytes_each(fit, type));
     if (n > limit)
         return FAIL(STATUS_CANNOT_RUN,
                     "%" PRIu64 " elements of %s need %s of host memory for each rank, and %s; ask "
                     "for more memory%s, or use at most %s",
-                    n, type_name((int)type), format_bytes(each * divide_up(n, ranks_of(fit))).text,
+                    n, type_name((int)type), format_bytes(host_bytes_needed(fit, type, n)).text,
                     fit->capacity.host.text, weak ? "" : " or nodes",
                     size_advice(fit, weak, limit).text);
     return STATUS_OK;
