@@ -224,8 +224,9 @@ static Status run_trial(Trial *trial, const Task *task, int asked_reps, Outcome 
     outcome->sum_error = trial->verdict.error;
     outcome->digest = trial->verdict.digest;
     outcome->drifted = verdict_is_drift(&trial->verdict);
-    outcome->whole.verified = !(outcome->drifted && trial->expects_drift) &&
-                              verdict_agree(&trial->verdict, cluster, trial->item);
+    outcome->excused = outcome->drifted && trial->expects_drift;
+    outcome->whole.verified =
+        !outcome->excused && verdict_agree(&trial->verdict, cluster, trial->item);
     outcome->whole.in_cache = cluster_least(!task->in_cache) == 0;
     outcome->ranks = cluster_gather(cluster, &mine, sizeof mine);
     return STATUS_OK;

@@ -23,6 +23,7 @@ typedef struct {
     double exact_sum; /* these two: of floats */
     double sum_error;
     bool drifted; /* not verified, and only for a naive sum's rounding */
+    bool excused; /* drifted in the lesson that shows it, which is no failure */
     uint64_t digest;
     Timing whole;
     Timing *ranks; /* on rank 0 only; the caller frees it */

@@ -44,8 +44,7 @@ static Status fill_vectors(const Run *run, const Workload *workload, Vectors *ve
 static Status keep_outcome(Run *run, const Outcome *outcome)
 {
     phase_begin("record", "");
-    const bool is_lesson = outcome->drifted && run->session->options->command == COMMAND_LAB;
-    run->wrong_cases += !outcome->whole.verified && !is_lesson;
+    run->wrong_cases += !outcome->whole.verified && !outcome->excused;
     run->cached_cases += outcome->whole.in_cache;
     if (run->session->cluster->rank != 0)
         return STATUS_OK;
