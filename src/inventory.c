@@ -80,7 +80,7 @@ Status list_devices(Format format)
                               rounded(card_peak_gb_per_s(gpu->memory_khz, gpu->bus_bits), 1)};
     }
     if (format != FORMAT_TEXT)
-        listing_print(format, "devices", device_fields, rows, (size_t)count, sizeof *rows);
+        listing_print(stdout, format, "devices", device_fields, rows, (size_t)count, sizeof *rows);
     for (int i = 0; i < count && format == FORMAT_TEXT; i++) {
         fputs(i ? "\n" : "", stdout);
         print_device(&rows[i]);
@@ -112,5 +112,5 @@ void list_kernels(Format format)
                                                  : "",
                         facts->about};
     }
-    listing_print(format, "kernels", fields, rows, KERNEL_COUNT, sizeof *rows);
+    listing_print(stdout, format, "kernels", fields, rows, KERNEL_COUNT, sizeof *rows);
 }

@@ -142,11 +142,8 @@ void scaling_put_json(const Scaling *scaling, FILE *out)
 
 void comparison_put_csv(const Comparison *comparison, FILE *out)
 {
-    Listing listing;
-    listing_begin(&listing, out, FORMAT_CSV, NULL, change_fields);
-    for (size_t i = 0; i < comparison->count; i++)
-        listing_add(&listing, &comparison->changes[i]);
-    listing_end(&listing);
+    listing_print(out, FORMAT_CSV, NULL, change_fields, comparison->changes, comparison->count,
+                  sizeof *comparison->changes);
 }
 
 void comparison_put_json(const Comparison *comparison, FILE *out)

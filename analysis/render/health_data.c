@@ -33,11 +33,8 @@ static const Field finding_fields[] = {
 
 void health_put_csv(const Health *health, FILE *out)
 {
-    Listing listing;
-    listing_begin(&listing, out, FORMAT_CSV, NULL, finding_fields);
-    for (size_t i = 0; i < health->finding_count; i++)
-        listing_add(&listing, &health->findings[i]);
-    listing_end(&listing);
+    listing_print(out, FORMAT_CSV, NULL, finding_fields, health->findings, health->finding_count,
+                  sizeof *health->findings);
 }
 
 void health_put_json(const Health *health, FILE *out)

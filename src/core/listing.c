@@ -46,11 +46,11 @@ void listing_end(Listing *listing)
     }
 }
 
-void listing_print(Format format, const char *key, const Field *fields, const void *objects,
-                   size_t count, size_t size)
+void listing_print(FILE *out, Format format, const char *key, const Field *fields,
+                   const void *objects, size_t count, size_t size)
 {
     Listing listing;
-    listing_begin(&listing, stdout, format, key, fields);
+    listing_begin(&listing, out, format, key, fields);
     for (size_t i = 0; i < count; i++)
         listing_add(&listing, (const char *)objects + i * size);
     listing_end(&listing);

@@ -19,8 +19,8 @@ void listing_begin(Listing *listing, FILE *out, Format format, const char *key,
 void listing_add(Listing *listing, const void *object);
 void listing_end(Listing *listing);
 
-/* All three, for an array, on standard output. */
-void listing_print(Format format, const char *key, const Field *fields, const void *objects,
-                   size_t count, size_t size);
+/* All three, for an array. */
+void listing_print(FILE *out, Format format, const char *key, const Field *fields,
+                   const void *objects, size_t count, size_t size);
 
 #endif

@@ -62,5 +62,5 @@ void list_lessons(Format format)
 {
     static const Field fields[] = {
         FIELD_OF(Lesson, lesson, TEXT), FIELD_OF(Lesson, about, TEXT), {0}};
-    listing_print(format, "lessons", fields, lessons, LENGTH(lessons), sizeof *lessons);
+    listing_print(stdout, format, "lessons", fields, lessons, LENGTH(lessons), sizeof *lessons);
 }

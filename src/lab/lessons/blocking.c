@@ -81,6 +81,6 @@ Status demonstrate_blocking(const Classroom *room, DeviceVectors device)
     TRY(set_pinned(room, true));
     TRY(time_calls(room, device, "pinned", rows + CALLS));
     TRY(set_pinned(room, false));
-    listing_print(room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
+    listing_print(stdout, room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
     return STATUS_OK;
 }

@@ -91,6 +91,6 @@ Status demonstrate_memory(const Classroom *room, DeviceVectors device)
         status = measure(room, device, &kinds[i], table, &rows[i]);
     free(table);
     TRY(status);
-    listing_print(room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
+    listing_print(stdout, room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
     return STATUS_OK;
 }

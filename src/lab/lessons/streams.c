@@ -183,7 +183,7 @@ Status demonstrate_streams(const Classroom *room, DeviceVectors device)
                            rounded(length_of(lines) / ms, 2),
                            rounded(both_copies_ms(&lines[i]), 2)};
     }
-    listing_print(room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
+    listing_print(stdout, room->format, "rows", fields, rows, LENGTH(rows), sizeof *rows);
     for (size_t i = 1; i < LENGTH(ways) && room->format == FORMAT_TEXT; i++)
         draw(ways[i], &lines[i], fmax(length_of(&lines[1]), length_of(&lines[2])));
     return STATUS_OK;
