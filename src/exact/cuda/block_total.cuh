@@ -16,6 +16,26 @@ __device__ unsigned lane()
     return threadIdx.x % WARP_LANES;
 }
 
+// Adds only the infinities and NaNs, since finite terms could overflow and pass for one.
+template <class T, int N>
+__device__ T add_non_finite(T sum, const T (&terms)[N])
+{
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        sum += isfinite(terms[i]) ? 0 : terms[i];
+    return sum;
+}
+
+template <class T, int N>
+__device__ T sum_of_non_finite_products(const T (&x)[N], const T (&y)[N])
+{
+    T sum = 0;
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        sum += isfinite(x[i]) && isfinite(y[i]) ? 0 : x[i] * y[i];
+    return sum;
+}
+
 // Rows of 32-bit words. Each lane has its own column, in its own bank, so a warp's atomics never
 // wait for each other, whatever the data. A word starts halfway, so that it can go down as well.
 template <unsigned ROWS>
@@ -156,11 +176,7 @@ struct BlockTotal {
         for (int i = 0; i < N; i++)
             all_finite &= isfinite(terms[i]);
         if (!all_finite) {
-            T special = 0;
-#pragma unroll
-            for (int i = 0; i < N; i++)
-                special += isfinite(terms[i]) ? 0 : terms[i];
-            add_special(special);
+            add_special(add_non_finite(T{0}, terms));
             return;
         }
 #pragma unroll

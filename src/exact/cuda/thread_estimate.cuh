@@ -29,11 +29,8 @@ class ThreadEstimate
 #pragma unroll
         for (int i = 0; i < N; i++)
             sum.add(terms[i]);
-        if (sum.is_finite())
-            return;
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            special += isfinite(terms[i]) ? 0 : terms[i];
+        if (!sum.is_finite())
+            special = add_non_finite(special, terms);
     }
 
     template <class T, int N>
@@ -46,13 +43,8 @@ class ThreadEstimate
             if (std::is_same_v<T, double>)
                 sum.add_to_low(__fma_ru(x[i], y[i], -product), __fma_rd(x[i], y[i], -product));
         }
-        if (sum.is_finite())
-            return;
-        T found = 0;
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            found += isfinite(x[i]) && isfinite(y[i]) ? 0 : x[i] * y[i];
-        special += found;
+        if (!sum.is_finite())
+            special += sum_of_non_finite_products(x, y);
     }
 
     __device__ void add(const ThreadEstimate &other)

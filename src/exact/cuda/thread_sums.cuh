@@ -214,11 +214,7 @@ class SumOfDoubleProducts
         for (int i = 0; i < N; i++)
             all_finite &= isfinite(x[i]) & isfinite(y[i]);
         if (!all_finite) {
-            double special = 0;
-#pragma unroll
-            for (int i = 0; i < N; i++)
-                special += isfinite(x[i]) && isfinite(y[i]) ? 0 : x[i] * y[i];
-            total.add_special(special);
+            total.add_special(sum_of_non_finite_products(x, y));
             return;
         }
 #pragma unroll
