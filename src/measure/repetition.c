@@ -1,6 +1,7 @@
 #include "measure/repetition.h"
 
 #include "base/clock.h"
+#include "measure/stopwatch.h"
 
 #include <string.h>
 
@@ -63,11 +64,7 @@ static Status run_batch(Measurement *current, Lap *lap)
 Status execute_and_check(Measurement *current, double *seconds)
 {
     TaskOutput *output = &current->output;
-    Accumulator unused;
-    const int64_t start = nanoseconds_now();
-    TRY(output->backend->execute(output->state, &unused));
-    TRY(output->backend->finish(output->state));
-    *seconds += seconds_between(start, nanoseconds_now());
+    TRY(add_time_of_execution(output->backend, output->state, seconds));
     return checks_each(current) ? output_check(output, &current->verdict) : STATUS_OK;
 }
 

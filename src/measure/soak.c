@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "measure/phases.h"
+#include "measure/stopwatch.h"
 #include "measure/task_output.h"
 #include "plan/free_memory.h"
 
@@ -38,15 +39,6 @@ static void generate_tile(const Soak *soak)
     vectors_generate(&soak->vectors, soak->session->options->seed);
 }
 
-static Status execute_tile(const TaskOutput *tile, double *seconds)
-{
-    Accumulator unused;
-    const int64_t start = nanoseconds_now();
-    TRY(tile->backend->execute(tile->state, &unused));
-    *seconds += seconds_between(start, nanoseconds_now());
-    return STATUS_OK;
-}
-
 static Status fill_card(Soak *soak, uint64_t tiles)
 {
     soak->tiles = allocate_zeroed(tiles, sizeof *soak->tiles);
@@ -57,7 +49,7 @@ static Status fill_card(Soak *soak, uint64_t tiles)
             (TaskOutput){backend_for(MODE_RESIDENT), NULL, &soak->task, .vectors = &soak->vectors};
         generate_tile(soak);
         TRY(tile->backend->prepare(&soak->task, &tile->state));
-        TRY(execute_tile(tile, &unused));
+        TRY(add_time_of_execution(tile->backend, tile->state, &unused));
         TRY(output_verify(tile, &soak->verdict));
         TRY(output_poison(tile));
     }
@@ -87,7 +79,7 @@ static Status soak_next_tile(Soak *soak, double *seconds)
 {
     TaskOutput *tile = take_tile(soak, soak->executions++ % soak->tile_count);
     bool same;
-    TRY(execute_tile(tile, seconds));
+    TRY(add_time_of_execution(tile->backend, tile->state, seconds));
     TRY(output_is_as_before(tile, &same));
     if (!same && !soak->verdict.mine_wrong) {
         generate_tile(soak);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { DEFAULT_TIMEOUT = 20 };
@@ -84,6 +85,17 @@ static Status find_gpu(Examiner *examiner, GpuFacts gpus[MOST_GPUS])
     return STATUS_OK;
 }
 
+static Status time_tuned_kernels(Marks *marks)
+{
+    for (size_t i = 0; i < marks->count; i++) {
+        const Grade *grade = &marks->items[i].grade;
+        double *seconds = &marks->tuned_seconds[grade->submission.op][grade->submission.type];
+        if (isfinite(grade->seconds) && *seconds == 0)
+            TRY(time_tuned_kernel(grade->submission.op, grade->submission.type, seconds));
+    }
+    return STATUS_OK;
+}
+
 static Status grade_all(const Options *options, Examiner *examiner, Marks *marks)
 {
     static GpuFacts gpus[MOST_GPUS]; /* The examiner and the marks point into it. */
@@ -100,6 +112,7 @@ static Status grade_all(const Options *options, Examiner *examiner, Marks *marks
         if (marks->is_class)
             fprintf(stderr, "vecscale: graded %zu of %zu\n", i + 1, marks->count);
     }
+    TRY(time_tuned_kernels(marks));
     return marks_print(marks, (Format)options->format);
 }
 

@@ -3,6 +3,9 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "lab/check/diagnosis.h"
+#include "machine/gpu.h"
+#include "measure/stopwatch.h"
+#include "measure/vectors.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -204,4 +207,18 @@ Status grade_file(const Examiner *examiner, const char *path, Grade *grade)
     TRY(status);
     TRY(try_awkward_lengths(&exam));
     return grade->mark == MARK_RIGHT && examiner->card ? examine_on_gpu(&exam) : STATUS_OK;
+}
+
+Status time_tuned_kernel(Operation op, ElementType type, double *seconds)
+{
+    Vectors vectors;
+    TRY(gpu_open(0));
+    Status status = vectors_allocate(&vectors, type, (Slice){0, TIMED_SIZE}, op == OP_ADD, false);
+    if (status == STATUS_OK) {
+        Task task = vectors_add_task(&vectors);
+        task.op = op;
+        vectors_generate(&vectors, 1);
+        status = median_time_of_task(backend_for(MODE_RESIDENT), &task, TIMED_REPETITIONS, seconds);
+    }
+    return first_failure(status, vectors_free(&vectors));
 }

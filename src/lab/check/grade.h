@@ -24,3 +24,7 @@ typedef struct {
 
 /* Fails only for what is not the student's fault. */
 Status grade_file(const Examiner *examiner, const char *path, Grade *grade);
+
+/* Times the tuned kernel as a student's is timed. This process then holds the GPU, so grade all
+ * the files first. */
+Status time_tuned_kernel(Operation op, ElementType type, double *seconds);

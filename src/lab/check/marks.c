@@ -1,11 +1,7 @@
 #include "lab/check/marks.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/standard_output.h"
-#include "base/statistics.h"
-#include "machine/gpu.h"
-#include "measure/vectors.h"
 #include "text/listing.h"
 
 #include <ctype.h>
@@ -23,58 +19,21 @@ typedef struct {
     const char *message;
 } Row;
 
-static Status time_task(const Task *task, void **state, double *seconds)
-{
-    const Backend *backend = backend_for(MODE_RESIDENT);
-    double times[TIMED_REPETITIONS];
-    TRY(backend->prepare(task, state));
-    for (int i = 0; i < TIMED_REPETITIONS; i++) {
-        Accumulator sum;
-        const int64_t start = nanoseconds_now();
-        TRY(backend->execute(*state, &sum));
-        times[i] = seconds_between(start, nanoseconds_now());
-    }
-    *seconds = summarise(times, TIMED_REPETITIONS).median;
-    return STATUS_OK;
-}
-
-/* As the runner times a student's kernel. */
-static Status time_tuned(Operation op, ElementType type, double *seconds)
-{
-    Vectors vectors;
-    TRY(gpu_open(0));
-    Status status = vectors_allocate(&vectors, type, (Slice){0, TIMED_SIZE}, op == OP_ADD, false);
-    if (status == STATUS_OK) {
-        void *state;
-        Task task = vectors_add_task(&vectors);
-        task.op = op;
-        vectors_generate(&vectors, 1);
-        status = time_task(&task, &state, seconds);
-        status = first_failure(status, backend_for(MODE_RESIDENT)->release(state));
-    }
-    return first_failure(status, vectors_free(&vectors));
-}
-
-static Status make_row(const Marks *marks, const MarkedFile *file,
-                       double tuned[OP_COUNT][TYPE_COUNT], Row *row)
+static Row row_of(const Marks *marks, const MarkedFile *file)
 {
     static const char *const verdicts[] = {"right", "wrong", "race", "crash", "hang", "unusable"};
     const Grade *grade = &file->grade;
     const Submission *submission = &grade->submission;
-    double *rival = &tuned[submission->op][submission->type];
-    if (isfinite(grade->seconds) && *rival == 0)
-        TRY(time_tuned(submission->op, submission->type, rival));
-    *row = (Row){file->path,
+    const double bytes = (double)bytes_moved(submission->op, submission->type, TIMED_SIZE);
+    const double tuned = marks->tuned_seconds[submission->op][submission->type];
+    return (Row){file->path,
                  submission->kernel,
                  verdicts[grade->mark],
-                 rounded((double)bytes_moved(submission->op, submission->type, TIMED_SIZE) /
-                             grade->seconds / 1e9,
-                         1),
-                 rounded(100 * *rival / grade->seconds, 1),
+                 rounded(bytes / grade->seconds / 1e9, 1),
+                 rounded(100 * tuned / grade->seconds, 1),
                  marks->gpu_model ? marks->gpu_model : "emulator",
                  grade->sanitized,
                  grade->message};
-    return STATUS_OK;
 }
 
 static void print_sentences(const Row *row)
@@ -135,15 +94,13 @@ Status marks_print(const Marks *marks, Format format)
                                    FIELD_OF(Row, sanitized, FLAG),
                                    FIELD_OF(Row, message, TEXT),
                                    {0}};
-    double tuned[OP_COUNT][TYPE_COUNT] = {{0}};
     Listing listing;
     if (!marks->is_class && marks->items->grade.mark == MARK_UNUSABLE)
         return FAIL(STATUS_BAD_INPUT, "%s: %s", marks->items->path, marks->items->grade.message);
     if (format != FORMAT_TEXT)
         listing_begin(&listing, stdout, format, "files", fields);
     for (size_t i = 0; i < marks->count; i++) {
-        Row row;
-        TRY(make_row(marks, &marks->items[i], tuned, &row));
+        const Row row = row_of(marks, &marks->items[i]);
         if (format == FORMAT_TEXT)
             print_sentences(&row);
         else

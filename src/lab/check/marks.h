@@ -12,10 +12,10 @@ typedef struct {
 typedef struct {
     MarkedFile *items;
     size_t count;
-    bool is_class;         /* a folder, or several files */
-    const char *gpu_model; /* NULL in the emulator */
+    bool is_class;                              /* a folder, or several files */
+    const char *gpu_model;                      /* NULL in the emulator */
+    double tuned_seconds[OP_COUNT][TYPE_COUNT]; /* for each kind of kernel that was timed */
 } Marks;
 
-/* Times the tuned kernel for comparison, which takes the GPU, so all the files must be graded by
- * then. Fails unless every one is right. */
+/* Fails unless every file is right. */
 Status marks_print(const Marks *marks, Format format);

@@ -1,12 +1,11 @@
 #include "lab/lessons/openmp.h"
 
 #include "backends/cpu/cpu.h"
-#include "base/clock.h"
 #include "base/memory.h"
-#include "base/statistics.h"
 #include "cluster/binding.h"
 #include "machine/host_memory.h"
 #include "machine/node_layout.h"
+#include "measure/stopwatch.h"
 #include "measure/verify.h"
 #include "text/listing.h"
 
@@ -57,17 +56,8 @@ static Status time_add(const Options *options, Trial *trial)
     TRY(vectors_allocate(&vectors, (ElementType)options->types.value[0],
                          (Slice){0, options->sizes.value[0]}, true, true));
     vectors_generate(&vectors, options->seed);
-    Task task = vectors_add_task(&vectors);
-    void *state;
-    TRY(cpu_backend()->prepare(&task, &state));
-    double seconds[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        Accumulator no_sum;
-        const int64_t start = nanoseconds_now();
-        TRY(cpu_backend()->execute(state, &no_sum));
-        seconds[round] = seconds_between(start, nanoseconds_now());
-    }
-    trial->seconds = summarise(seconds, ROUNDS).median;
+    const Task task = vectors_add_task(&vectors);
+    const Status status = median_time_of_task(cpu_backend(), &task, ROUNDS, &trial->seconds);
 #pragma omp parallel
 #pragma omp critical
     {
@@ -75,7 +65,7 @@ static Status time_add(const Options *options, Trial *trial)
         cpuset_add(&trial->ran_on, sched_getcpu());
     }
     trial->verified = check_elements(FORMULA_ADD, &vectors).wrong == 0;
-    return first_failure(cpu_backend()->release(state), vectors_free(&vectors));
+    return first_failure(status, vectors_free(&vectors));
 }
 
 static _Noreturn void be_trial(const Options *options)
