@@ -5,6 +5,7 @@
 #include "machine/cuda_check.h"
 #include "machine/gpu.h"
 #include "problem/generator.h"
+#include "problem/reference.h"
 
 #include <stdio.h>
 
@@ -89,6 +90,19 @@ static Status close_arena(const Arena *arena)
     return STATUS_OK;
 }
 
+/* The modes and the bare copies write the same vector, so each runs once more into a spoilt one. */
+static Status check_add(Arena *arena, Mode mode)
+{
+    const Task *task = &arena->tasks[mode];
+    memset(task->c, POISON_BYTE, VECTOR_BYTES);
+    TRY(cuda_backend()->poison(arena->states[mode]));
+    TRY(run_mode(arena, mode));
+    const ElementCheck check = reference_check_elements(FORMULA_ADD, task->type, task->a, task->b,
+                                                        task->c, (Slice){0, task->count}, 0);
+    return check.wrong ? FAIL(STATUS_WRONG_ANSWER, "the %s add is wrong", mode_name((int)mode))
+                       : STATUS_OK;
+}
+
 static Status compare(Arena *arena, ElementType type)
 {
     const uint64_t bytes = 3 * VECTOR_BYTES;
@@ -104,6 +118,8 @@ static Status compare(Arena *arena, ElementType type)
     duels[scores[1].ratio.median > scores[0].ratio.median].target = 1.30; /* for the better one */
     for (size_t i = 0; i < LENGTH(duels); i++)
         duel_print(&duels[i], &scores[i]);
+    for (Mode mode = MODE_SERIAL; mode < MODE_HOST; mode++)
+        TRY(check_add(arena, mode));
     return STATUS_OK;
 }
 
