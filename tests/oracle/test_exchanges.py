@@ -128,7 +128,7 @@ class BetweenGpus(teaching.Case, Exchanges):
             ("error", 1, r"error: rank 1 on \S+: planted failure, in '(allreduce|p2p) f64"),
         ]
         routes = self.routes()
-        settings = [(via, *fault) for via, fault in zip(itertools.cycle(routes), faults)]
-        if "nccl" in routes:
-            settings += [("nccl", *fault) for fault in faults[:2]]
-        harness.for_each(check, settings)
+        settings = {(via, *fault) for via, fault in zip(itertools.cycle(routes), faults)}
+        in_libraries = {"mpi", "nccl"} & set(routes)
+        settings |= {(via, *fault) for via in in_libraries for fault in faults[:2]}
+        harness.for_each(check, sorted(settings))
