@@ -18,6 +18,7 @@ static const struct {
     {DOUBT_REMOTE_CORES, "remote cores", "a rank had remote cores, on another socket than its GPU"},
     {DOUBT_UNLOCATED, "GPU's socket unknown",
      "it is not known whether the cores were near the GPUs"},
+    {DOUBT_BUSY_GPU, "busy GPU", "another process was on a GPU"},
     {DOUBT_SHARED_NODE, "shared node",
      "the nodes were not exclusive, so other jobs could use them"},
     {DOUBT_SLOW_NODE, "slow node", "the check before the run found a slow node"},

@@ -24,6 +24,7 @@ typedef enum {
     DOUBT_UNLOCATED = 8,
     DOUBT_SHARED_NODE = 16,
     DOUBT_SLOW_NODE = 32,
+    DOUBT_BUSY_GPU = 64,
 } Doubt;
 
 typedef struct {

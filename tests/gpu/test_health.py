@@ -79,6 +79,15 @@ class Health(reporting.Case):
         self.assertEqual((soak["verdict"], soak["against"]), ("fine", "start"))
         self.assertEqual(report["setup"]["driver"], self.first_gpu("driver_version")[0])
 
+    def test_an_ordinary_run_beside_a_rival_is_in_doubt(self):
+        def is_doubted(results):
+            self.vecscale("--size", 1000, "--results", results, **self.card)
+            return "busy GPU" in self.report(results).stdout
+
+        self.assertFalse(is_doubted("alone"))
+        self.keep_card_busy()
+        self.assertTrue(is_doubted("beside"))
+
     def test_a_card_beside_a_rival_is_slow_against_its_baseline(self):
         self.check("good", status=5)
         self.keep_card_busy()
