@@ -1,11 +1,13 @@
 #include "lab/check/process.h"
 
+#include "base/bits.h"
 #include "base/clock.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -31,12 +33,14 @@ static _Noreturn void become(const char *folder, const char *const *words, int o
 /* Returns false at the end of the output. What does not fit is dropped. */
 static bool read_some(int from, Ending *ending, size_t *kept)
 {
-    char dropped[4096];
-    const size_t room = sizeof ending->output - 1 - *kept;
-    const ssize_t got =
-        room ? read(from, ending->output + *kept, room) : read(from, dropped, sizeof dropped);
-    *kept += room && got > 0 ? (size_t)got : 0;
-    return got > 0;
+    char text[4096];
+    const ssize_t got = read(from, text, sizeof text);
+    if (got <= 0)
+        return false;
+    const size_t fitting = min_u64((size_t)got, sizeof ending->output - 1 - *kept);
+    memcpy(ending->output + *kept, text, fitting);
+    *kept += fitting;
+    return true;
 }
 
 static void watch(pid_t child, int from, uint64_t seconds, Ending *ending)
