@@ -104,8 +104,9 @@ $(BUILD)/obj/%.cu.host.o: %.cu tests/emulator/device.h $(BUILD)/settings
 	$(Q)$(CXX) -x c++ -std=c++17 -Isrc $(CUDA_AS_CXX) $(CUDA_CFLAGS) $(WARNINGS) $(CFLAGS) -O1 \
 		$(STRICT_MATH) -fno-strict-aliasing -MMD -MP -c -o $@ $<
 
-$(BUILD)/tests/vecscale-emulated: $(call objects,tests/support/faults.c) $(ENGINE_OBJECTS) $(EMULATOR_OBJECTS) $(ROUTE_OBJECTS)
-	$(call link,$(MPICC),$(WRAP_FOR_FAULTS) $(ENGINE_LIBS))
+$(BUILD)/tests/vecscale-emulated: $(call objects,tests/support/faults.c tests/emulator/mpi_answers.c) \
+		$(ENGINE_OBJECTS) $(EMULATOR_OBJECTS) $(ROUTE_OBJECTS)
+	$(call link,$(MPICC),$(WRAP_FOR_FAULTS) -Xlinker --wrap=dlsym $(ENGINE_LIBS))
 
 $(GPU_KERNEL_TEST)-emulated: $(call objects,tests/gpu/test_kernels.c) $(HARD_DATA) $(EMULATOR_OBJECTS) \
 		$(CPU_OBJECTS) $(SUM_OBJECTS) $(CORE_OBJECTS)

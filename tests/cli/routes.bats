@@ -39,6 +39,14 @@ routes_are() {
     [[ ! -e results ]]
 }
 
+@test "an Open MPI that says yes, but would crash on a GPU's memory, is found out" {
+    use_emulator
+    EMULATED=aware-mpi,mpi-switched-off fails_with 1 "set OMPI_MCA_opal_cuda_support=1" on_two --via mpi
+    EMULATED=aware-mpi,mpi-without-transport succeeds on_two
+    routes_are "nccl peer staged"
+    said "left out --via mpi: MPI has started no transport that knows GPU memory; set OMPI_MCA_btl="
+}
+
 @test "a UCX without CUDA is found out before MPI is given a GPU's memory" {
     use_emulator
     for name in ib cuda; do cc -shared -x c /dev/null -Wl,-soname,libuct_$name.so.0 -o $name.so; done

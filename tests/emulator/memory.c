@@ -1,5 +1,7 @@
 /* The emulated card's memory. Each allocation is a file in memory, which another rank can map as it
- * would by CUDA IPC. EMULATED lists what else the card has or lacks: no-ipc, aware-mpi. */
+ * would by CUDA IPC. */
+#include "traits.h"
+
 #include <cuda_runtime_api.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -16,18 +18,6 @@ typedef struct {
     int process;
     int file;
 } Header;
-
-static int has(const char *trait)
-{
-    const char *traits = getenv("EMULATED");
-    return traits && strstr(traits, trait);
-}
-
-int MPIX_Query_cuda_support(void);
-int MPIX_Query_cuda_support(void)
-{
-    return has("aware-mpi");
-}
 
 static Header *header_of(void *memory)
 {

@@ -36,6 +36,24 @@ static Status check_ucx(void)
     return STATUS_OK;
 }
 
+/* Open MPI 4 starts its CUDA code only with a transport that needs it. Without one it still says
+ * yes, and takes the card's memory for the host's. So we put its own question to it. */
+static Status check_recognises_card(void)
+{
+    typedef bool IsOnCard(char *first, char *second);
+    IsOnCard *const is_on_card = (IsOnCard *)dlsym(RTLD_DEFAULT, "opal_cuda_check_bufs");
+    if (!is_on_card)
+        return STATUS_OK;
+    void *memory;
+    CUDA_TRY(cudaMalloc(&memory, 1));
+    const bool recognises = is_on_card(memory, memory);
+    CUDA_TRY(cudaFree(memory));
+    return recognises
+               ? STATUS_OK
+               : FAIL(STATUS_CANNOT_RUN, "MPI has started no transport that knows GPU memory; "
+                                         "set OMPI_MCA_btl=self,smcuda,tcp, or unset it");
+}
+
 Status check_cuda_aware_mpi(void)
 {
     /* Some builds can, but only when asked to, and Open MPI 4 says yes all the same. */
@@ -48,6 +66,7 @@ Status check_cuda_aware_mpi(void)
         return FAIL(STATUS_CANNOT_RUN,
                     "this MPI is not CUDA-aware; load an Open MPI module that is, and run make "
                     "again. ompi_info --all | grep built_with_cuda tells");
+    TRY(check_recognises_card());
     return check_ucx();
 }
 
