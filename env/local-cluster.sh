@@ -95,7 +95,8 @@ TaskPlugin=task/affinity
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=$MEGABYTES_A_CPU
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+# For the first three seconds only the backfill scheduler starts jobs.
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=5
