@@ -9,9 +9,10 @@ import numpy as np
 import oracle
 
 CLUSTER = harness.ROOT / "env/local-cluster.sh"
+SBATCH_WAIT = harness.ROOT / "tests/support/sbatch-wait.sh"
 SUBMIT = """
 for nodes in 1 2 4; do
-    sbatch --wait -N $nodes "$0" --reps 2 "${@//NODES/$nodes}" || { cat slurm-*.out; exit 1; }
+    "$0" -N $nodes "${@//NODES/$nodes}" --reps 2 || { cat slurm-*.out; exit 1; }
 done
 """
 STUDY = """
@@ -31,14 +32,14 @@ class Job(harness.Case):
 
     def test_the_lab_job_runs_lessons_on_one_gpu(self):
         script = harness.ROOT / "jobs/lab.slurm"
-        self.execute(CLUSTER, "sbatch", "--wait", "-o", "log", script, "hello,coalescing")
+        self.execute(CLUSTER, SBATCH_WAIT, "-o", "log", script, "hello,coalescing")
         log = (self.folder / "log").read_text()
         self.assertIn("device sm_", log)
         self.assertRegex(log, r"\ntuned .* 100 +ok\n")
 
     def test_the_links_job_measures_within_and_between_nodes(self):
         script = harness.ROOT / "jobs/links.slurm"
-        words = ["sbatch", "--wait", "-o", "log", "-N", 2, script, "--size", 1000, "--reps", 1]
+        words = [SBATCH_WAIT, "-o", "log", "-N", 2, script, "--size", 1000, "--reps", 1]
         self.execute(CLUSTER, *words, "--op", "p2p", "--via", "staged,peer")
         log = (self.folder / "log").read_text()
         for heading in ("Pairs within a node by", "Pairs between nodes by staged", "shared a GPU"):
@@ -60,7 +61,9 @@ class Job(harness.Case):
 
     def submit(self, launcher, expected, *options, links=()):
         script = harness.ROOT / "jobs/multigpu.slurm"
-        self.execute(CLUSTER, "bash", "-c", SUBMIT, script, *options, VECSCALE_LAUNCHER=launcher)
+        self.execute(
+            CLUSTER, "bash", "-c", SUBMIT, SBATCH_WAIT, script, *options, VECSCALE_LAUNCHER=launcher
+        )
 
         modes = [*harness.MODES, "host", *(["link"] if links else [])]
         cases = []

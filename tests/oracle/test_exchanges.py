@@ -12,6 +12,11 @@ import teaching
 FAULTY = harness.BUILD / "tests/vecscale-faulty"
 ROUTES = ["staged", "mpi", "nccl", "peer"]
 TIMEOUT = 20 if teaching.ON_GPU else 5
+# Open MPI 4 starts its CUDA code only with a transport such as tcp.
+ONE_CARD = harness.NCCL_ON_ONE_CARD | {
+    "OMPI_MCA_btl": "self,vader,tcp",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+}
 EMULATED = {
     "DESCRIBED_GPUS": "abcd",
     "EMULATED": "aware-mpi",
@@ -73,7 +78,7 @@ class BetweenGpus(teaching.Case, Exchanges):
             *["--backend", "cuda", *options],
             program=[FAULTY if teaching.ON_GPU else teaching.PROGRAM],
             ranks=ranks,
-            **(harness.NCCL_ON_ONE_CARD if teaching.ON_GPU else EMULATED) | keywords,
+            **(ONE_CARD if teaching.ON_GPU else EMULATED) | keywords,
         )
 
     def routes(self):
