@@ -2,8 +2,8 @@
 #include "traits.h"
 
 int MPIX_Query_cuda_support(void);
-void *__real_dlsym(void *library, const char *name);
-void *__wrap_dlsym(void *library, const char *name);
+void *real_dlsym(void *, const char *) __asm__("__real_dlsym");
+void *emulated_dlsym(void *, const char *) __asm__("__wrap_dlsym");
 
 int MPIX_Query_cuda_support(void)
 {
@@ -15,7 +15,7 @@ static bool check_buffers(char *first, char *second)
     return first && second && !has("mpi-without-transport");
 }
 
-void *__wrap_dlsym(void *library, const char *name)
+void *emulated_dlsym(void *library, const char *name)
 {
     static bool yes = true;
     static bool no = false;
@@ -25,5 +25,5 @@ void *__wrap_dlsym(void *library, const char *name)
         return has("mpi-switched-off") ? &no : &yes;
     if (strcmp(name, "opal_cuda_check_bufs") == 0)
         return (void *)check_buffers;
-    return __real_dlsym(library, name);
+    return real_dlsym(library, name);
 }
