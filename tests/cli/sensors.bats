@@ -43,6 +43,19 @@ print(",".join(row[name] for name in sys.argv[3].split()))' "$(jq -r .record out
     json_is '.results[0] | has("gb_per_joule")' false
 }
 
+@test "the report doubts a GPU's time if a process that is no rank was on the card" {
+    doubts_are() {
+        rm -rf results
+        succeeds "${with_nvml[@]}" "${@:2}" --backend cpu,cuda --mode resident --op add --size 1e5 --reps 1
+        succeeds "$VECSCALE_BIN/vecscale-report" results --format json
+        json_is '[.series[] | select(.points[0].doubts // "" | test("busy GPU")) | .backend]' "$1"
+    }
+    doubts_are '[]' "$described"
+    export FAKE_NVML=busy
+    doubts_are '["cuda"]' "$described"
+    DESCRIBED_GPUS=a doubts_are '[]' "${mpirun[@]}" -np 2 "$described" --share-gpus
+}
+
 @test "health times memory, then each link alone and all together, then the host and the pairs" {
     succeeds "${with_nvml[@]}" "${mpirun[@]}" -np 2 "$described" health --size-per-rank 1e4 --reps 2 --format json
     json_is '[.results[] | "\(.op) \(.mode) \(.probe) \(.verified)"] | join(", ")' \

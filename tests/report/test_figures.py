@@ -42,20 +42,6 @@ class Figures(reporting.Case):
             [[None, "crowded cores", None], [None, None, "noisy, remote cores"]],
         )
 
-    def test_another_process_on_a_card_is_a_doubt_about_the_gpu_alone(self):
-        path = self.folder / "run.csv"
-        simulated.write_run(path, 2, [("strong", 2**30)], [("add", "resident"), ("add", "host")])
-        rows = reporting.read_rows(path)
-        for cells, doubts in [
-            ({"gpu_processes": 1}, [None, None]),
-            ({"gpu_processes": 2, "gpu_shared": "true"}, [None, None]),
-            ({"gpu_processes": 2}, [None, "busy GPU"]),
-        ]:
-            reporting.write_rows(path, [row | cells for row in rows])
-            report = self.as_json(path)
-            self.assertEqual([one["points"][0].get("doubts") for one in report["series"]], doubts)
-        self.assertIn("In doubt: for the add another process", report["findings"][0])
-
     def test_every_figure_of_a_point(self):
         counts = np.array([8, 16, 64])
         runs = [

@@ -1,6 +1,6 @@
-/* Stands in for libnvidia-ml.so.1. FAKE_NVML lists what is amiss: narrow, hot, worn, old or broken.
- * The card has six NVLinks: four to GPU b, one to c, and one that is down. With "switch", all lead
- * to one. */
+/* Stands in for libnvidia-ml.so.1. FAKE_NVML lists what is amiss: narrow, hot, worn, busy, old or
+ * broken. The card has six NVLinks: four to GPU b, one to c, and one that is down. With "switch",
+ * all lead to one. */
 #include "machine/nvml_abi.h"
 
 #include <stdio.h>
@@ -133,5 +133,5 @@ int nvmlDeviceGetNvLinkRemotePciInfo_v2(void *device, int link, NvmlPci *pci)
 int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, NvmlProcess *processes)
 {
     memset(processes, 0, *count * sizeof *processes);
-    return give(device, count, 1);
+    return give(device, count, has("busy") ? 2 : 1);
 }

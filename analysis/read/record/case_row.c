@@ -47,8 +47,7 @@ unsigned record_doubts(const RecordRow *row)
 {
     const long cpus = count_cpus(row->cores); /* for records from before the column `crowded` */
     /* Ranks that share a card are counted on it, and so may a partner that maps it. */
-    const bool has_rival = row->card.processes > 1 && !row->gpu_shared && !*row->via &&
-                           strcmp(row->backend, backend_name(BACKEND_CUDA)) == 0;
+    const bool has_rival = row->card.processes > 1 && !row->gpu_shared && !*row->via;
     return (has_rival ? DOUBT_BUSY_GPU : 0U) |
            (row->crowded || (cpus > 0 && row->threads > cpus) ? DOUBT_CROWDED : 0U) |
            (row->far_from_gpu == KNOWN_TRUE ? DOUBT_REMOTE_CORES : 0U) |
