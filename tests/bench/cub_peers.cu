@@ -6,7 +6,8 @@
 #if CUB_VERSION < 200800
 #error "make bench needs cub::DeviceTransform: load CUDA 12.9 or later, or set CCCL"
 #endif
-#define HAS_REPRODUCIBLE_SUM (CUB_VERSION >= 300100)
+// CUB 3.1 has it too, but its sum of 2^29 floats is wrong.
+#define HAS_REPRODUCIBLE_SUM (CUB_VERSION >= 300200)
 
 namespace
 {

@@ -171,7 +171,7 @@ static Status bench(void)
     if (!arena.has_cublas)
         printf("skipped: axpy and asum: %s\n", failure_text());
     if (!cub_has_reproducible_sum)
-        puts("skipped: gpu_to_gpu needs CCCL 3.1 or later; run make bench CCCL=its/include/folder");
+        puts("skipped: gpu_to_gpu needs CCCL 3.2 or later; run make bench CCCL=its/include/folder");
     duel_print_heading();
     for (const Contest *contest = contests; contest < contests + LENGTH(contests); contest++)
         for (arena.type = 0; arena.type < TYPE_COUNT; arena.type++)
