@@ -53,11 +53,13 @@ SPECIALISED void guess_hand_in(Accumulator *total, const Guess *guess, bool two_
 SPECIALISED bool sum_on_guess(Accumulator *total, bool single, Block block, unsigned exponent)
 {
     enum { STEP = SUM_CHAINS * F64_LANES };
+    /* With AVX-512, a Xeon follows one request a step faster than more. With AVX2, asking for
+     * every other cache line halves the speed of a Zen 3. */
+    enum { PREFETCHED = F64_LANES == 8 ? 1 : STEP };
     Guess sums = guess_at(exponent);
     size_t i = 0;
     for (; i + STEP <= block.count; i += STEP) {
-        prefetch(single, block.soon, i,
-                 1); /* The CPU follows this lead faster than more requests. */
+        prefetch(single, block.soon, i, PREFETCHED);
 #pragma GCC unroll 4
         for (size_t chain = 0; chain < SUM_CHAINS; chain++)
             guess_add(&sums, chain, load_as_doubles(single, block.terms, i + chain * F64_LANES),
