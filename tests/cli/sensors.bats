@@ -47,12 +47,13 @@ print(",".join(row[name] for name in sys.argv[3].split()))' "$(jq -r .record out
     doubts_are() {
         rm -rf results
         succeeds "${with_nvml[@]}" "${@:2}" --backend cpu,cuda --mode resident --op add --size 1e5 --reps 1
-        succeeds "$VECSCALE_BIN/vecscale-report" results --format json
+        succeeds vecscale-report results --format json
         json_is '[.series[] | select(.points[0].doubts // "" | test("busy GPU")) | .backend]' "$1"
     }
     doubts_are '[]' "$described"
     export FAKE_NVML=busy
     doubts_are '["cuda"]' "$described"
+    contains "$(jq -r '.findings[0]' out)" "In doubt: for the add another process"
     DESCRIBED_GPUS=a doubts_are '[]' "${mpirun[@]}" -np 2 "$described" --share-gpus
 }
 

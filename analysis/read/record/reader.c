@@ -84,8 +84,8 @@ static Status read_heading_row(Reader *reader)
         if (field->name && find_cell(cells, name) != i)
             return FAIL(STATUS_BAD_INPUT, "two columns are named %s; rename one", field->name);
         reader->field_of[i] = field->name ? field : NULL;
-        reader->is_tallied[i] = is_one_of(name, "format run case host verified seconds") ||
-                                is_one_of(name, DOUBT_COLUMNS);
+        reader->is_tallied[i] =
+            is_one_of(name, "format run case host verified seconds " DOUBT_COLUMNS);
     }
     for (size_t i = 0; i < LENGTH(needed); i++)
         if (find_cell(cells, needed[i]) == cells->count)
