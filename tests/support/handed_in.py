@@ -107,6 +107,7 @@ FOUR_AT_ONCE = add(
     } else for (int k = 4 * i; k < n; k++) c[k] = __fadd_rn(__ldg(a + k), b[k]);"""
 )
 WARP_TAIL = "if (t < 32) { volatile float *v = s; for (int h = 32; h; h /= 2) v[t] += v[t + h]; }"
+BY_CONSTANT = ADD.replace("< n", "< N")
 NO_LENGTH = "__global__ void add(int *a, int *b, int *c) { int i = blockIdx.x; %s }\n"
 IN_PLACE_TREE = """for (int h = blockDim.x / 2; h > 0; h /= 2) {
         if (t < h && i + h < n) a[i] += a[i + h];
@@ -152,6 +153,32 @@ FILES = {
         add("if (i < 1000) c[i] = a[i] + b[i];").replace(", int n", "")
         + main("vecAdd<<<argc, n / argc>>>(a, b, c);", n=1000),
         "is for n = 1000",
+    ),
+    "right-guard-by-macro": (
+        "#define N (3 << 10)\n" + add(BY_CONSTANT) + main(add_launch(), n="N", threads=1000),
+        "is for n = 3072",
+    ),
+    "right-loop-to-constant": (
+        "const int N = 5000;\n"
+        + fold("for (; i < N; i += gridDim.x * blockDim.x) atomicAdd(out, a[i]);", shared="")
+        + main(fold_launch("4, 64"), n=5000),
+        "is for n = 5000",
+    ),
+    "wrong-guard-by-macro": (
+        "#define N 1000\n" + add(BY_CONSTANT.replace("<", "<=")) + main(add_launch(), n="N"),
+        r"wrote c\[1000\].* off by one",
+    ),
+    "wrong-guard-by-another-constant": (
+        "#define N 2000\n" + add(BY_CONSTANT) + main(add_launch(), n=4096),
+        r"c\[2000\] was never written",
+    ),
+    "wrong-no-guard-at-a-multiple": (
+        add("c[i] = a[i] + b[i];") + main(add_launch(), n=4096),
+        r"wrote c\[30011\].* bounds check",
+    ),
+    "unusable-guard-by-macro-and-long": (
+        "#define N 10000000\n" + add(BY_CONSTANT) + main(add_launch(), n="N"),
+        "is for 10000000 elements alone.* compare with its argument n",
     ),
     "right-flags-and-local-types": (
         add()

@@ -76,11 +76,34 @@ static Mark keep_whole_launch(const Subject *subject, LaunchPlan *plan)
     const uint64_t threads = plan->own_blocks * size_of(plan->call.block);
     plan->own_length = allocated_length(subject);
     if (!plan->own_length || !subject->launch)
-        return JUDGE(MARK_UNUSABLE, "it takes no length, and its file does not fix one by a launch "
-                                    "and a cudaMalloc of constant sizes; " GIVE_LENGTH);
+        return JUDGE(MARK_UNUSABLE,
+                     "it takes no length, and its file does not fix one by a launch "
+                     "and cudaMallocs whose sizes are constant and agree; " GIVE_LENGTH);
     plan->is_cut_short = threads > MOST_WHOLE || plan->own_length > MOST_WHOLE;
     plan->shortest = plan->longest = min_u64(plan->own_length, MOST_WHOLE);
     if (threads)
+        copy_extent(plan->call.grid, subject->note.grid);
+    return MARK_RIGHT;
+}
+
+/* It takes n, and guards with the constant that its launch passes as n. */
+static bool has_constant_for_length(const Subject *subject, const LaunchPlan *plan)
+{
+    const Token *name = argument_token(subject, subject->length);
+    return plan->own_length && !(name && mentions(subject->kernel->body, name)) &&
+           compares_with_passed(&subject->program->outline, subject->kernel, subject->launch,
+                                subject->length, plan->own_length);
+}
+
+static Mark keep_own_length(const Subject *subject, LaunchPlan *plan)
+{
+    if (plan->own_length > MOST_WHOLE || plan->own_blocks * plan->per_block > 2 * MOST_WHOLE)
+        return JUDGE(MARK_UNUSABLE,
+                     "its bounds check is for %" PRIu64 " elements alone, and that launch is too "
+                     "large to be run whole; compare with its argument %s instead",
+                     plan->own_length, argument_name(subject, subject->length).text);
+    plan->shortest = plan->longest = plan->own_length;
+    if (plan->own_blocks)
         copy_extent(plan->call.grid, subject->note.grid);
     return MARK_RIGHT;
 }
@@ -167,6 +190,8 @@ Mark plan_from_file(const Subject *subject, KernelChoice choice, LaunchPlan *pla
         return keep_whole_launch(subject, plan);
     if (choice.id != KERNEL_TUNED)
         return mark_of(check_shape(plan->named, 1, &SMALL_CARD));
+    if (has_constant_for_length(subject, plan))
+        return keep_own_length(subject, plan);
     return is_own ? follow_own_grid(subject, plan) : MARK_RIGHT;
 }
 

@@ -124,6 +124,38 @@ bool setting_is_argument(const Launch *launch, int setting, int argument)
                        span_item(launch->arguments, argument));
 }
 
+static bool starts_with(Span span, Span start)
+{
+    const ptrdiff_t length = start.end - start.first;
+    return length > 0 && length <= span.end - span.first &&
+           spans_equal((Span){span.first, span.first + length}, start);
+}
+
+/* Also where the argument is a variable that was given that text, as in int n = N. */
+static bool starts_with_passed(const Outline *outline, Span span, Span passed)
+{
+    for (const Token *at = outline->all.first; at < passed.first; at++) {
+        if (passed.end != passed.first + 1 || !same_name(at, passed.first))
+            continue;
+        const Span value = assigned_value(at);
+        if (token_is(value.first, "=") && starts_with(span, (Span){value.first + 1, value.end}))
+            return true;
+    }
+    return starts_with(span, passed);
+}
+
+bool compares_with_passed(const Outline *outline, const Declaration *kernel, const Launch *launch,
+                          int argument, uint64_t value)
+{
+    for (Span rest = kernel->body; (rest.first = span_find(rest, "< >"));) {
+        rest.first += token_is(rest.first + 1, "=") ? 2 : 1;
+        if (constant_value(outline, rest.first) == value ||
+            starts_with_passed(outline, rest, span_item(launch->arguments, argument)))
+            return true;
+    }
+    return false;
+}
+
 const Token *variable_set_by_host(const Outline *outline, const Declaration *kernel)
 {
     FOR_EACH_TOKEN (token, outline->all) {
