@@ -117,6 +117,11 @@ class LabCheck(harness.Case):
         self.assertEqual(sorted(row["verdict"] for row in rows), ["unusable", *["wrong"] * 3])
         self.assertEqual(sum("c[30011] in line 4" in row["message"] for row in rows), 3)
 
+    def test_strings_in_an_older_encoding_do_not_change_the_verdict(self):
+        text = "#include <stdio.h>\n" + add() + main('puts("Süre"); // başarı\n', add_launch())
+        (self.folder / "windows.cu").write_bytes(text.encode("cp1254"))
+        self.assertIn(": right.", self.check("windows.cu", status=0, nvcc=True).stdout)
+
     def test_nvcc_agrees_on_what_compiles(self):
         if not shutil.which("nvcc"):
             self.skipTest("needs nvcc")
@@ -125,6 +130,13 @@ class LabCheck(harness.Case):
         self.write("unusable-slip.cu", add("__syncthread();"))
         rows = self.rows(*files, "unusable-slip.cu", nvcc=True)
         self.assert_verdicts(rows, {**handed_in.FILES, "unusable-slip": ("", "__syncthread")})
+
+    def test_a_cast_that_only_nvcc_allows_is_not_held_against_the_file(self):
+        self.write("seed.cu", add() + main("srand((unsigned)&n);", add_launch()))
+        self.assertIn("which nvcc allows", self.check("seed.cu", status=1).stderr)
+        if not shutil.which("nvcc"):
+            self.skipTest("needs nvcc")
+        self.assertIn(": right.", self.check("seed.cu", status=0, nvcc=True).stdout)
 
     def test_what_the_emulator_lacks_is_unchecked_and_never_wrong(self):
         first, *others = self.hand_in(handed_in.FOR_A_GPU)

@@ -17,6 +17,7 @@ from cuda_text import (
 
 WHOLE_PROGRAM = r"""#include <cuda_runtime.h>
 #include "device_launch_parameters.h"
+#include "common_functions.h"
 #include <curand.h>
 #include "time.h"
 #include <stdio.h>
@@ -138,6 +139,10 @@ FILES = {
     "right-block-each": (
         add("i = blockIdx.x; c[i] = a[i] + b[i];") + main(add_launch("n, 1"), n="argc * 99"),
         "",
+    ),
+    "right-row-each": (
+        add("i = blockIdx.y; c[i] = a[i] + b[i];") + main(add_launch("dim3(1, 100), 1"), n=100),
+        "is for n = 100",
     ),
     "right-rows": (
         add(f"i += (blockIdx.y * blockDim.y + threadIdx.y) * 64; {ADD}")

@@ -45,7 +45,8 @@ static const struct {
 } HEADERS[] = {
     {"cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h cuda_device_runtime_api.h "
      "builtin_types.h device_atomic_functions.h device_functions.h device_launch_parameters.h "
-     "device_types.h driver_types.h math_functions.h vector_functions.h vector_types.h",
+     "device_types.h driver_types.h math_functions.h vector_functions.h vector_types.h "
+     "common_functions.h host_defines.h",
      "// as_nvcc.cuh has all this.\n"},
     {"cooperative_groups.h cooperative_groups/reduce.h",
      "#include <lab/emulator/cooperative_groups.cuh>\n"},

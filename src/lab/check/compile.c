@@ -102,14 +102,16 @@ static Mark compile(const Program *program)
                             WORDS(FOR_NOTES, "-w", "-lineinfo",
                                   "-Xcompiler=-fno-pie,-ffunction-sections,-fdata-sections",
                                   "student.cu", has_main ? "-Xcompiler=-fwhole-program" : NULL));
-    /* The sanitizer's calls go to the monitor: its library is not linked. */
+    /* The sanitizer's calls go to the monitor: its library is not linked. nvcc lets pass some
+     * of what GCC refuses, such as a pointer that is cast to an int. */
     return run_compiler(
         program, WORDS(FOR_NOTES, "-gdwarf-4", "-g1", "-fsanitize=thread", program->dir->all_reads,
                        "-fno-pie", "-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing",
                        "-ffp-contract=off", "-U_FORTIFY_SOURCE", "-Wfatal-errors",
                        "-fno-show-column", "-Wno-attributes", "-Wno-deprecated-declarations",
                        "-Wno-narrowing", "-Wno-unused-result", "-Wno-write-strings", "-Wno-format",
-                       "student.cu", has_main ? "-fwhole-program" : NULL));
+                       program->nvcc_agrees ? "-fpermissive" : "-fno-permissive", "student.cu",
+                       has_main ? "-fwhole-program" : NULL));
 }
 
 static Mark run_binary_tool(const Program *program, const char *const *words)

@@ -40,6 +40,10 @@ static Mark read_source(const char *path, char **text)
                      "it is not a source file of under 1 MiB; save it as plain text, in UTF-8");
     if (strncmp(*text, "%%", 2) == 0) /* A notebook's cell starts so, as with %%writefile. */
         memset(*text, '/', 2);
+    /* nvcc refuses a string in an older encoding, and no verdict depends on what it says. */
+    for (char *at = *text; *at; at += utf8_length(at))
+        if (utf8_length(at) == 1 && (unsigned char)*at >= 0x80)
+            *at = '_';
     return MARK_RIGHT;
 }
 

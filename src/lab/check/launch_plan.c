@@ -130,8 +130,9 @@ static Mark follow_own_grid(const Subject *subject, LaunchPlan *plan)
         return MARK_RIGHT;
     copy_extent(plan->call.grid, grid);
     plan->longest = plan->own_length ? plan->own_length : ANY_LENGTH;
-    /* One block that is made to measure, with a thread for each element or pair. */
-    if (plan->own_blocks == 1 && (plan->own_length == threads || plan->own_length == 2 * threads))
+    /* Made to measure: one block with a thread for each element or pair, or a block for each. */
+    if (plan->own_blocks == 1 ? plan->own_length == threads || plan->own_length == 2 * threads
+                              : plan->own_blocks == plan->own_length)
         plan->shortest = plan->own_length;
     else if (plan->own_blocks == 1 && setting_is_argument(subject->launch, 1, subject->length))
         plan->shortest = plan->longest = threads;

@@ -88,6 +88,8 @@ static Mark explain_error(const Program *program, const char *error, bool is_nvc
     if (program->nvcc_agrees || (!is_nvcc_on_file && (is_in_toolkit || misses_name)))
         return lacks("cannot compile it%s: %s",
                      program->nvcc_agrees ? "" : " (check the spelling first)", error);
+    if (!is_nvcc_on_file && matches(error, "cast from .* loses (precision|information)"))
+        return lacks("cannot compile this cast, which nvcc allows: %s", error);
     return JUDGE(MARK_UNUSABLE, "it does not compile: %s%s", error,
                  matches(error, "No such file|file not found")
                      ? "; put that header beside the file, or its folder in CPATH"
