@@ -70,7 +70,14 @@ static uint64_t allocated_length(const Subject *subject)
     return vectors == 3 && as_large < 3 ? 0 : (uint64_t)largest / size;
 }
 
-/* A grid that is not known is left at 0, so that it covers the allocation. */
+/* A grid that is not known is left at 0, so that it covers the length. */
+static void fix_at_own_length(const Subject *subject, LaunchPlan *plan)
+{
+    plan->shortest = plan->longest = min_u64(plan->own_length, MOST_WHOLE);
+    if (plan->own_blocks)
+        copy_extent(plan->call.grid, subject->note.grid);
+}
+
 static Mark keep_whole_launch(const Subject *subject, LaunchPlan *plan)
 {
     const uint64_t threads = plan->own_blocks * size_of(plan->call.block);
@@ -80,9 +87,7 @@ static Mark keep_whole_launch(const Subject *subject, LaunchPlan *plan)
                      "it takes no length, and its file does not fix one by a launch "
                      "and cudaMallocs whose sizes are constant and agree; " GIVE_LENGTH);
     plan->is_cut_short = threads > MOST_WHOLE || plan->own_length > MOST_WHOLE;
-    plan->shortest = plan->longest = min_u64(plan->own_length, MOST_WHOLE);
-    if (threads)
-        copy_extent(plan->call.grid, subject->note.grid);
+    fix_at_own_length(subject, plan);
     return MARK_RIGHT;
 }
 
@@ -102,9 +107,7 @@ static Mark keep_own_length(const Subject *subject, LaunchPlan *plan)
                      "its bounds check is for %" PRIu64 " elements alone, and that launch is too "
                      "large to be run whole; compare with its argument %s instead",
                      plan->own_length, argument_name(subject, subject->length).text);
-    plan->shortest = plan->longest = plan->own_length;
-    if (plan->own_blocks)
-        copy_extent(plan->call.grid, subject->note.grid);
+    fix_at_own_length(subject, plan);
     return MARK_RIGHT;
 }
 
@@ -132,7 +135,7 @@ static Mark follow_own_grid(const Subject *subject, LaunchPlan *plan)
     plan->longest = plan->own_length ? plan->own_length : ANY_LENGTH;
     /* Made to measure: one block with a thread for each element or pair, or a block for each. */
     if (plan->own_blocks == 1 ? plan->own_length == threads || plan->own_length == 2 * threads
-                              : plan->own_blocks == plan->own_length)
+                              : has_block_per_element(subject, plan))
         plan->shortest = plan->own_length;
     else if (plan->own_blocks == 1 && setting_is_argument(subject->launch, 1, subject->length))
         plan->shortest = plan->longest = threads;

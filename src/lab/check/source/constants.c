@@ -134,14 +134,18 @@ static bool starts_with(Span span, Span start)
 /* Also where the argument is a variable that was given that text, as in int n = N. */
 static bool starts_with_passed(const Outline *outline, Span span, Span passed)
 {
+    if (starts_with(span, passed))
+        return true;
+    if (passed.end != passed.first + 1)
+        return false;
     for (const Token *at = outline->all.first; at < passed.first; at++) {
-        if (passed.end != passed.first + 1 || !same_name(at, passed.first))
+        if (!same_name(at, passed.first))
             continue;
         const Span value = assigned_value(at);
         if (token_is(value.first, "=") && starts_with(span, (Span){value.first + 1, value.end}))
             return true;
     }
-    return starts_with(span, passed);
+    return false;
 }
 
 bool compares_with_passed(const Outline *outline, const Declaration *kernel, const Launch *launch,
